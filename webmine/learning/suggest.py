@@ -18,19 +18,17 @@ from webmine.learning.lists.by_example import LocatedExample
 from webmine.learning.lists.steps import ListStep, best_segmentation, write_step
 from webmine.learning.page_index import PageIndex
 from webmine.page.page import Page
+from webmine.page.script_shells import may_need_scripts
 from webmine.page.urls import is_web_url, without_www
 from webmine.paging import next_page, pager_selector
 from webmine.rules import Rules
 
 logger = logging.getLogger(__name__)
 
-# A page that shows less text than this, and runs scripts, is probably drawn by them.
-SHELL_TEXT_LENGTH = 1500
 MAX_NAME_LENGTH = 40
 
 _ESCAPED_BRACKETS = {ord(bracket): f"%{ord(bracket):02X}" for bracket in "[]{}"}
 _KEY_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|code|ref|reference|title|name)$|_(?:no|number)$")
-_APP_ROOTS = "#root, #app, #__next, #__nuxt, app-root, [ng-app], [data-reactroot], [v-cloak]"
 
 
 class NoListError(PageError):
@@ -129,7 +127,7 @@ def propose(
     located = LocatedExample(page, page_index, values) if values else None
     lists = located.lists() if located else find_lists(page, page_index)
     if not lists or not (located or number or lists[0].is_content):
-        raise _no_list(page, page_index, example_given=bool(located), has_menus=bool(lists))
+        raise _no_list(page, example_given=bool(located), has_menus=bool(lists))
     number = 1 if number is None else number
     if not 1 <= number <= len(lists):
         raise InputError(f"{page.url}: there is no list {number}; choose from 1 to {len(lists)}")
@@ -150,7 +148,7 @@ def propose(
     if wanted and not plan.step["data"]:
         raise _no_fields(page, wanted, plan)
     if not plan.step["data"]:
-        raise _no_list(page, page_index, example_given=False, has_menus=False)
+        raise _no_list(page, example_given=False, has_menus=False)
     pages = [page for page, _ in found.parts]
     step = plan.step | {"paginate": pager} if pager else plan.step
     rules = _rules(step, starts, name, _key(plan, pages))
@@ -253,16 +251,12 @@ def _no_fields(page: Page, wanted: Sequence[str], plan: ListStep) -> NoListError
     return NoListError(message + offered)
 
 
-def _no_list(
-    page: Page, page_index: PageIndex, example_given: bool, has_menus: bool
-) -> NoListError:
+def _no_list(page: Page, example_given: bool, has_menus: bool) -> NoListError:
     if example_given:
         cause = "the example is on it, but in no list. For one record a page, use `webmine learn`."
         return NoListError(f"{page.url}: {cause}")
     message = f"{page.url}: no list of records was found on it."
-    scripts = page.root.css('script:not([type*="json" i])')
-    is_empty_shell = page_index.trees[0].length < SHELL_TEXT_LENGTH
-    if scripts and (is_empty_shell or page.root.css_first(_APP_ROOTS) is not None):
+    if may_need_scripts(page):
         message += " It looks rendered by script: try --render, or save it from a browser."
     else:
         message += " For one record a page, use `webmine learn`."
