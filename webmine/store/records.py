@@ -44,6 +44,8 @@ class FoundRecord(NamedTuple):
     written: bool
     incomplete: bool
     data: str
+    # The list that it stood in.
+    listing: int = 0
 
 
 class RecordPresence(NamedTuple):

@@ -124,6 +124,8 @@ run_records = sa.Table(
     # It has nulls because a linked page failed.
     sa.Column("incomplete", sa.Boolean, nullable=False),
     sa.Column("data", sa.Text, nullable=False),
+    # The list that it stood in, as `observations` names it. 0 if that is not known.
+    sa.Column("listing", sa.BigInteger, nullable=False, server_default=sa.text("0")),
     sa.Index("run_records_seen", "run_id", "identity", unique=True),
 )
 
@@ -141,10 +143,42 @@ records = sa.Table(
     sa.Column("until_run", sa.BigInteger),
     sa.Column("incomplete", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("data", sa.Text, nullable=False),
+    sa.Column("listing", sa.BigInteger, nullable=False, server_default=sa.text("0")),
     partial_index("records_current", "until_run IS NULL", "dataset", "key", "identity"),
     partial_index("records_in_order", "until_run IS NULL", "dataset", "position", "id"),
     sa.Index("records_begun", "since_run"),
     partial_index("records_ended", "until_run IS NOT NULL", "until_run", "key"),
+)
+
+# What an unfinished run has seen of its pages. `store.observations` explains the columns.
+observations = sa.Table(
+    "observations",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("run_id", sa.BigInteger, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("listing", sa.BigInteger, nullable=False),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("position", sa.Text, nullable=False),
+    sa.Column("detail", sa.Text, nullable=False),
+    sa.Index("observations_by_kind", "run_id", "kind"),
+)
+
+# Current records that a run did not find as they are, with too little evidence to end them.
+doubts = sa.Table(
+    "doubts",
+    metadata,
+    sa.Column("record_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("dataset", sa.Text, nullable=False),
+    # The last run that had this doubt, how many in a row had it, and when the first one did.
+    sa.Column("run_id", sa.BigInteger, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("runs", sa.Integer, nullable=False),
+    sa.Column("since", sa.Double, nullable=False),
+    # What that run found in the record's place, for `webmine accept`.
+    sa.Column("replacements", sa.JSON, nullable=False),
 )
 
 hosts = sa.Table(
