@@ -132,7 +132,8 @@ class PollSpider(WebmineSpider):
         )
         max_age = max_age_of(page.headers.get("cache-control", ""))
         download = FeedDownload(found, run.id, time.time(), max_age)
-        entries = run.transact(lambda db: save_poll(db, state["id"], download, move))
+        save = partial(save_poll, feed_id=state["id"], download=download, moved_to=move)
+        entries = await run.store.wait.when_ready(lambda: run.transact(save))
         visit.counts[counters.FEEDS_CHANGED if entries else counters.FEEDS_UNCHANGED] += 1
         if has_moved:
             visit.counts[counters.FEEDS_MOVED] += 1

@@ -83,6 +83,7 @@ def test_a_finished_run_is_written_again_and_other_rules_cannot_take_its_name(si
 def test_a_database_that_stays_locked_fails_the_run_and_resumes(site, cli):
     shop = Shop(site, count=40)
     cli.write("shop.json", shop.config())
+    cli.env["WEBMINE_STORE_WAIT"] = "1s"
     with cli.start(*CRAWL, "-a", "run=r", "-s", "DOWNLOAD_DELAY=0.03") as process:
         wait_for_hits(site, 10, process)
         with closing(sqlite3.connect(cli.folder / ".webmine/store.sqlite", timeout=60)) as holder:

@@ -16,7 +16,7 @@ from webmine.commands.store_argument import add_store_option, open_store
 from webmine.errors import Exit, InputError, WebmineError
 from webmine.store import runs
 from webmine.store.database import Store
-from webmine.store.location import STORE_VARIABLE, store_location
+from webmine.store.location import STORE_VARIABLE, is_server, store_location
 from webmine.terminal import print_error
 from webmine.wording import plural
 
@@ -77,14 +77,14 @@ def _shared_store(args: argparse.Namespace) -> Store:
     try:
         store = open_store(args)
         if not store.is_sqlite:
-            if re.search(r"://[^/@]*:[^/]*@|password=", store.location):
+            if re.search(r"://[^/@]*:[^/]*@|password\s*=", store.location):
                 note(
                     "warning: Scrapyd logs the store's URL; keep its password in ~/.pgpass instead"
                 )
             return store
         store.close()
     except InputError:
-        if "://" in store_location(args.store):
+        if is_server(store_location(args.store)):
             raise
     raise InputError(
         "nodes share a run through PostgreSQL: give --store postgresql://USER@HOST/DATABASE, "

@@ -33,16 +33,22 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        """True if no further request may go. Otherwise the next one is now paid for."""
+        """True if no further request may go. Otherwise it pays for the next one, if it can."""
         if not self._limit or self._is_paid:
             return False
         if (run := self._run) is None:
             return bool(self._stats.get_value(counters.STAT_REQUESTS, 0) >= self._limit)
-        if not self._ran_out:
-            limit = self._stored_limit
-            self._is_paid = bool(run.write_once(lambda db: budgets.pay(db, run.id, limit)))
-            self._ran_out = not self._is_paid
+        if not (self._ran_out or run.store.wait.is_under_way):
+            with run.store.wait.without_blocking():
+                limit = self._stored_limit
+                self._is_paid = bool(run.write_once(lambda db: budgets.pay(db, run.id, limit)))
+                self._ran_out = not self._is_paid
         return self._ran_out
+
+    @property
+    def waits_for_store(self) -> bool:
+        """True if `is_spent` could not pay, since the store is locked or down."""
+        return self._run is not None and not self._is_paid
 
     @cached_property
     def _stored_limit(self) -> int:

@@ -9,13 +9,14 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from webmine.downloader.host_queue import NOTEWORTHY_WAIT, HostQueue
 from webmine.errors import StoreError
 from webmine.store import hosts
-from webmine.store.database import PassingStoreError, Store
+from webmine.store.database import Store
+from webmine.store.waiting import PassingStoreError
 from webmine.values.durations import format_duration
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ LOOK_INTERVAL = 0.25
 SHORTEST_WAIT = 0.005
 # Time for the worker that reads robots.txt first to tell the others of a Crawl-delay.
 GAP_BEFORE_ROBOTS = 0.1
-MAX_OUTAGE_SECONDS = 60.0
+STORE_RETRY_SECONDS = 0.5
 UNSHARED_SECONDS = 60.0
 
 
@@ -42,20 +43,16 @@ class SharedPace:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._by_queue: dict[HostQueue, _SharedHost] = defaultdict(_SharedHost)
-        self._failing_since = math.inf
         self._unshared_until = -math.inf
 
     def time_to_wait(self, queue: HostQueue, is_robots: bool, now: float) -> float:
         """Return 0 if the request may go now, in which case it has taken the host's turn."""
         if now < self._unshared_until:
             return 0.0
-        try:
-            wait = self._time_to_wait(queue, is_robots, now)
-        except StoreError as error:
-            self._failed(error)
-            return 0.0 if now < self._unshared_until else 1.0
-        self._failing_since = math.inf
-        return wait
+        with self._best_effort():
+            if not self._store.wait.is_under_way:
+                return self._time_to_wait(queue, is_robots, now)
+        return 0.0 if now < self._unshared_until else STORE_RETRY_SECONDS
 
     def learned_crawl_delay(self, queue: HostQueue) -> None:
         # An absurd delay is not stored: it would keep later runs from seeing it corrected.
@@ -100,16 +97,11 @@ class SharedPace:
 
     @contextmanager
     def _best_effort(self) -> Iterator[None]:
-        try:
-            yield
-        except StoreError as error:
-            self._failed(error)
-
-    def _failed(self, error: StoreError) -> None:
         """Whether the run survives a broken store is not the pace's to decide."""
-        now = time.monotonic()
-        self._failing_since = min(self._failing_since, now)
-        is_brief = now - self._failing_since < MAX_OUTAGE_SECONDS
-        if now >= self._unshared_until and not (isinstance(error, PassingStoreError) and is_brief):
-            self._unshared_until = now + UNSHARED_SECONDS
-            logger.warning("The pace is not shared with other runs for now: %s", error)
+        try:
+            with self._store.wait.without_blocking(), suppress(PassingStoreError):
+                yield
+        except StoreError as error:
+            if (now := time.monotonic()) >= self._unshared_until:
+                self._unshared_until = now + UNSHARED_SECONDS
+                logger.warning("The pace is not shared with other runs for now: %s", error)

@@ -60,8 +60,11 @@ class RunLifecycle(Run, CrawlerComponent):
             self.stop("aborted")
         elif worker_pool.stop_event and worker_pool.stop_event.is_set():
             self.stop("shutdown")
-        for action in self.on_tick:
-            action()
+        with self.store.wait.without_blocking():
+            self.journal.write()
+        if not self.store.wait.is_under_way:
+            for action in self.on_tick:
+                action()
 
     def _take_over_counts(self) -> None:
         """The first of `--workers` reports on the work of all, as it writes the records of all."""

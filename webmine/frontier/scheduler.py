@@ -46,7 +46,7 @@ class FrontierScheduler(CrawlerComponent, BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         run = required_run_of(crawler)
-        self._run, self._journal = run, run.journal
+        self._run, self._journal, self._wait = run, run.journal, run.store.wait
         # One more than may be in flight, so that a host's next request is always at hand.
         self._max_per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 1
         self._max_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_UNDER_WAY
@@ -71,6 +71,10 @@ class FrontierScheduler(CrawlerComponent, BaseScheduler):
         self._journal.on_lease_done = self._lease_done
         self._run.on_tick.append(self._tick)
         self._find_hosts()
+
+    def close(self, reason: str) -> None:
+        if reason == "shutdown":
+            self._wait.cut_short()
 
     def __len__(self) -> int:
         """The requests that are not done, counted up to a bound that keeps this quick."""
@@ -108,15 +112,17 @@ class FrontierScheduler(CrawlerComponent, BaseScheduler):
     def next_request(self) -> Request | None:
         if self._in_memory:
             return self._in_memory.popleft()
-        if len(self._journal.leased) >= MAX_UNDER_WAY:
+        # While the store is locked or down, the pages under way finish and no others begin.
+        if len(self._journal.leased) >= MAX_UNDER_WAY or self._wait.is_under_way:
             return None
         # Start requests come one for each turn of the event loop. A transaction for each would
         # cost more than its page, so they are left to gather while they keep coming.
         is_gathering = self._is_starting and self._starts_unwritten < STARTS_PER_WRITE
         self._is_starting = False
-        while self._hosts_needing_lease and not self._hosts_ready and not is_gathering:
-            self._starts_unwritten = 0
-            self._lease()
+        with self._wait.without_blocking():
+            while self._hosts_needing_lease and not self._hosts_ready and not is_gathering:
+                self._starts_unwritten = 0
+                self._lease()
         if not self._hosts_ready:
             return None
         host = next(iter(self._hosts_ready))
@@ -137,8 +143,10 @@ class FrontierScheduler(CrawlerComponent, BaseScheduler):
         """True while any worker of the run has a request queued or leased."""
         if self._in_memory or self._lease_ids or self._hosts_needing_lease:
             return True
-        self._journal.write()
-        return bool(self._run.transact(self._has_open_requests))
+        with self._wait.without_blocking():
+            self._journal.write()
+            return bool(self._run.transact(self._has_open_requests))
+        return True  # the store is locked or down
 
     def _has_open_requests(self, connection: Connection) -> bool:
         if self._run.worker_id is None:
@@ -210,10 +218,11 @@ class FrontierScheduler(CrawlerComponent, BaseScheduler):
     def _tick(self) -> None:
         self._ticks += 1
         self._handed_out_before, self._handed_out = self._handed_out, 0
-        if self._ticks % TICKS_PER_RECOVERY == 0:
-            self._run.transact(self._recover)
-        if not self._hosts_needing_lease:
-            self._find_hosts()
+        with self._wait.without_blocking():
+            if self._ticks % TICKS_PER_RECOVERY == 0:
+                self._run.transact(self._recover)
+            if not self._hosts_needing_lease:
+                self._find_hosts()
         self._end_dropped_visits()
         wake_engine(self._crawler)
 

@@ -63,8 +63,8 @@ class FeedDiscoveryMiddleware(CrawlerComponent):
         self._stats.inc_value("webmine/feeds/sighted", len(links))
         found = [Subscription(link.url, link.text or None) for link in links]
         try:
-            with self._store.writing() as connection:
-                feeds.subscribe(connection, found, time.time(), response.url, _is_private(response))
+            seen = (found, time.time(), response.url, _is_private(response))
+            self._store.transact(lambda connection: feeds.subscribe(connection, *seen))
         except StoreError as error:  # this is a side job, and must not stop the crawl
             logger.warning("The feeds on %s were not stored: %s", response.url, error)
 

@@ -23,7 +23,7 @@ from webmine.downloader.budget import Budget
 from webmine.downloader.failure_messages import cause_of
 from webmine.downloader.host_queue import NOTEWORTHY_WAIT, HostQueue, HostQueueFactory
 from webmine.downloader.refusals import HostGivenUp, RefusedRequest, Stopping
-from webmine.downloader.shared_pace import SharedPace
+from webmine.downloader.shared_pace import STORE_RETRY_SECONDS, SharedPace
 from webmine.downloader.waiting_requests import WaitingRequests
 from webmine.meta_keys import CRAWL_DELAY, IS_ROBOTS
 from webmine.page.urls import host_of, origin_of
@@ -128,6 +128,8 @@ class PaceMiddleware(CrawlerComponent):
         if len(self._in_flight) >= self._max_in_flight:
             self._held_by_total[queue] = None
             return math.inf
+        if self._budget.waits_for_store:
+            return STORE_RETRY_SECONDS
         if self._shared:
             return self._shared.time_to_wait(queue, IS_ROBOTS in request.meta, now)
         return 0.0

@@ -88,7 +88,8 @@ class RevisitMiddleware(CrawlerComponent):
                 return response
         before = self._run.journal.unwritten_pages.get(key)
         if before is None and (reuse or not self._is_first_run):
-            before = self._run.look_up(partial(pages.find, key=key))
+            find = partial(self._run.look_up, partial(pages.find, key=key))
+            before = await self._run.store.wait.when_ready(find)
         if before and reuse and before.run_id == self._run.id:
             return self._reused(request, 200, before.headers, before.body)
         if before and request.method == "GET" and not self._is_due(request, policy, before):

@@ -46,7 +46,7 @@ class Run:
         # Other processes can join a run only by its name.
         self.is_shared = plan.name is not None or pool_size > 1
         self.journal = Journal(self)
-        self.on_tick: list[Callable[[], None]] = [self.journal.write]
+        self.on_tick: list[Callable[[], None]] = []
         self.before_judging: list[Callable[[], None]] = [self.journal.write]
         self.started = time.monotonic()
         self.counts = self.counts_before

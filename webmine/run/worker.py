@@ -13,6 +13,7 @@ from scrapy.utils.project import get_project_settings
 from webmine.child_process import read_job
 from webmine.components import FEED_EXPORT, NO_OUTPUT, REPORTING
 from webmine.run import worker_pool
+from webmine.store.waiting import KNOWN_STORE
 
 
 def main() -> None:
@@ -24,6 +25,7 @@ def main() -> None:
         stop_event.set()
 
     Thread(target=wait_for_end_of_input, daemon=True).start()
+    os.environ.update(KNOWN_STORE)
     settings = get_project_settings()
     settings.setdict({**from_command_line, "LOG_FILE_APPEND": True}, "cmdline")
     FEED_EXPORT.disable(settings, "cmdline")

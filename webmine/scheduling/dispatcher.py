@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
-from webmine.errors import WebmineError
+from webmine.errors import StoreError, WebmineError
 from webmine.policies.schedule import slack
 from webmine.scheduling.launching import keep_repair, last_words, launch
 from webmine.scheduling.reports import RunReport, build_report
@@ -22,6 +22,7 @@ from webmine.scheduling.webhook import Webhook, message_about
 from webmine.scheduling.workspace import Workspace
 from webmine.store import deliveries, jobs, records, runs
 from webmine.store.jobs import Job
+from webmine.store.waiting import PassingStoreError
 from webmine.wording import plural
 
 logger = logging.getLogger(__name__)
@@ -78,8 +79,9 @@ class Dispatcher:
         active = [job for job in jobs.active(self._store) if only is None or job.id in only]
         self._forget_all_but({job.id for job in active})
         for job in active:
-            if held := self._hold(job):
-                self._supervise(held)
+            with suppress(PassingStoreError):  # a restart cut it off, and the next tick repeats it
+                if held := self._hold(job):
+                    self._supervise(held)
         return active
 
     def holds(self, job: Job) -> bool:
@@ -87,6 +89,8 @@ class Dispatcher:
 
     def close(self) -> None:
         """Stop the crawls and put their jobs back, for the next dispatcher to resume."""
+        if self._held:
+            self._store.wait.cut_short()
         deadline = time.monotonic() + STOP_GRACE_SECONDS
         for held in self._held.values():
             if held.process and held.signalled_at is None:
@@ -97,6 +101,7 @@ class Dispatcher:
                     held.process.wait(max(0, deadline - time.monotonic()))
                 held.process.kill()
                 held.process.wait()
+        for held in list(self._held.values()):
             run = self._run_of(held.job)
             if run and run.status not in runs.UNFINISHED:
                 self._end(held.job, run, run.status, run.message)
@@ -150,6 +155,8 @@ class Dispatcher:
     def _start(self, held: _HeldJob) -> None:
         try:
             held.process = launch(self.workspace, held.job)
+        except StoreError:
+            raise  # no fault of the job, which stays queued
         except WebmineError as error:
             self._end(held.job, None, "failed", str(error))
             return

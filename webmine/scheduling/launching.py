@@ -12,6 +12,7 @@ from webmine.errors import OutputError
 from webmine.scheduling.workspace import Workspace
 from webmine.store import jobs
 from webmine.store.location import STORE_VARIABLE
+from webmine.store.waiting import KNOWN_STORE
 
 LOGS_KEPT = 50
 LOG_TAIL_BYTES = 64 * 1024
@@ -40,14 +41,15 @@ def start_webmine(
     """Start a command that crawls, confined to the workspace."""
     confinement = workspace.confinement
     settings = [word for pair in confinement.settings.items() for word in ("-s", "=".join(pair))]
+    # Not an argument, where any user of the machine could read a password in it.
+    store = {STORE_VARIABLE: workspace.store.location}
     workspace.output_folder.mkdir(parents=True, exist_ok=True)
     return start_child(
         "webmine",
         *words,
         *settings,
         cwd=workspace.output_folder,
-        # Not an argument, where any user of the machine could read a password in it.
-        environment={**confinement.environment, STORE_VARIABLE: workspace.store.location},
+        environment=confinement.environment | KNOWN_STORE | store,
         stdout=records,
         stderr=log,
         # Ctrl-C must reach it once, through us: a second signal stops it uncleanly.

@@ -37,6 +37,7 @@ def in_background(
         yield
     finally:
         stop.set()
+        dispatcher.workspace.store.wait.cut_short()
         for thread in threads:
             thread.join()
         dispatcher.close()

@@ -1,38 +1,55 @@
-"""Open the store, on SQLite or PostgreSQL, and run transactions on it."""
+"""Open the store, on SQLite or PostgreSQL, and run transactions on it.
 
-import logging
+Every way in waits for a store that is locked or down, within the limits in `waiting`. What a
+restart of the server cuts off is repeated by `reading`, `transact` and `patiently`, but not by the
+others.
+"""
+
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import sqlite
+from sqlalchemy.dialects.sqlite import insert as sqlite_insert
 
 from webmine.errors import InputError, StoreError
-from webmine.store import migrations, postgresql
-from webmine.store.location import OFF, store_location
+from webmine.store import migrations, postgresql, sqlite
+from webmine.store.location import OFF, is_server, store_location
+from webmine.store.waiting import (
+    RETRY_SECONDS,
+    LockedStoreError,
+    PassingStoreError,
+    StoreWait,
+)
 
-logger = logging.getLogger(__name__)
-
-LOCK_WAIT_SECONDS = 10.0
-# How long a database server may be down, as for a restart, before a crawl gives up.
-MAX_OUTAGE_SECONDS = 120.0
-RETRY_SECONDS = 0.5
-OLDEST_SQLITE = (3, 35)  # for RETURNING
+# One try for SQLite's lock, and a try by an event loop that expects to find it taken.
+LOCK_TRY_SECONDS = 0.5
+QUICK_TRY_SECONDS = 0.02
 
 T = TypeVar("T")
 
 
-class PassingStoreError(StoreError):
-    """A transient error: the server is unreachable, or it aborted the transaction. Retry it."""
+class _Reader(sa.Connection):
+    """A connection that repeats a statement once, on a new connection, if it loses the server."""
 
+    def __init__(self, engine: sa.Engine, reconnect: Callable[[sa.Connection], None]) -> None:
+        super().__init__(engine)
+        self._reconnect = reconnect
 
-class _LockedError(PassingStoreError):
-    """Another transaction holds a lock on PostgreSQL."""
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except sa.exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        self._reconnect(self)
+        return super().execute(*args, **options)
+
+    def scalar(self, *args: Any, **options: Any) -> Any:
+        return self.execute(*args, **options).scalar()
 
 
 class Store:
@@ -46,21 +63,23 @@ class Store:
     ) -> None:
         self.location = store_location(location)
         self.is_scratch = self.location == OFF
-        self.is_sqlite = "://" not in self.location
+        self.is_sqlite = not is_server(self.location)
         self.label = self.location
+        self.wait = StoreWait()
         if not create and self.is_sqlite and not Path(self.location).is_file():
             raise InputError(f"{self.label}: there is no store yet; a crawl makes one")
         if self.is_sqlite:
-            self.engine = self._sqlite_engine()
+            self.engine = sqlite.engine_for(None if self.is_scratch else self.location)
         else:
-            url, self.label = postgresql.parse_url(self.location)
-            self.engine = postgresql.engine_for(url)
+            server = postgresql.parse_location(self.location)
+            self.label, self.engine = server.label, postgresql.engine_for(server)
         try:
-            with self.reading() as connection:
-                is_current = migrations.is_current(connection, self.label)
-            if not is_current:
-                with self.writing_without_timeout() as connection:
-                    migrations.upgrade(connection, self.label)
+            if not self.is_sqlite:
+                self._reach(server)
+            if not self.patiently(self.reading, lambda db: migrations.is_current(db, self.label)):
+                self.patiently(
+                    self.writing_without_timeout, lambda db: migrations.upgrade(db, self.label)
+                )
         except BaseException:
             self.close()
             raise
@@ -75,8 +94,11 @@ class Store:
         self.engine.dispose()
 
     def reading(self) -> AbstractContextManager[sa.Connection]:
+        """For statements that need not see the same state, and results that are streamed."""
+        if self.is_sqlite:
+            return self._connected(None)
         # PostgreSQL streams a result only within a transaction.
-        return self._connected(None if self.is_sqlite else "BEGIN")
+        return self._connected("BEGIN", connect=lambda: _Reader(self.engine, self._begin_again))
 
     def snapshot(self) -> AbstractContextManager[sa.Connection]:
         """Read the whole store as it is at one moment."""
@@ -109,102 +131,126 @@ class Store:
         action: Callable[[sa.Connection], T],
     ) -> T:
         """Run `action` on a connection from `connect`, and retry it after transient errors."""
-        down_since = None
-        while True:
-            try:
-                with connect() as connection:
-                    return action(connection)
-            except _LockedError:
-                # Only a stalled holder is evicted. A busy one, as at the end of a run, is awaited.
-                with suppress(StoreError), self.glancing() as connection:
-                    self.evict_frozen(connection)
-            except PassingStoreError as error:
-                if down_since is None:
-                    down_since = time.monotonic()
-                    logger.info("Trying again: %s", error)
-                elif time.monotonic() - down_since > MAX_OUTAGE_SECONDS:
-                    raise
-                time.sleep(RETRY_SECONDS)
+
+        def attempt() -> T:
+            with connect() as connection:
+                return action(connection)
+
+        return self._retrying(attempt)
 
     def evict_frozen(self, connection: sa.Connection) -> None:
         """Roll back the transactions of webmine processes that have stalled inside one."""
         if not self.is_sqlite:
             connection.execute(postgresql.EVICT_FROZEN)
 
+    def keeps_writers_waiting(self, connection: sa.Connection) -> bool:
+        """Tell a reader whether one process is keeping all the others from writing."""
+        return self.is_sqlite and sqlite.is_locked_by_another(connection, LOCK_TRY_SECONDS)
+
     @property
     def clock(self) -> sa.ColumnElement[float]:
         """The database's time in epoch seconds: the one clock that all workers share."""
-        return _SQLITE_CLOCK if self.is_sqlite else postgresql.CLOCK
+        return sqlite.CLOCK if self.is_sqlite else postgresql.CLOCK
+
+    def _reach(self, server: postgresql.Server) -> None:
+        """Make the first connection. A wrong password or name of a database is not waited for."""
+        was_up = False
+        while True:
+            try:
+                with self._store_errors(), self.engine.connect():
+                    break
+            except PassingStoreError as error:
+                if was_up:
+                    raise StoreError(str(error)) from error
+                state = postgresql.ping(self.engine, server)
+                self.wait.is_server_known |= state == "restarting"
+                was_up = state == "up"  # it may have come up just now, so it gets one more try
+                if not was_up:
+                    self._before_next_try(error)
+        self.wait.is_server_known = True
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        while True:
+            try:
+                with self._store_errors():
+                    return attempt()
+            except PassingStoreError as error:
+                self._before_next_try(error)
+
+    def _before_next_try(self, error: PassingStoreError) -> None:
+        is_locked = isinstance(error, LockedStoreError)
+        if is_locked and not self.is_sqlite:
+            # Only a stalled holder is evicted. A busy one, as at the end of a run, is awaited.
+            with suppress(sa.exc.DBAPIError), self.engine.connect() as connection:
+                self.evict_frozen(connection)
+        self.wait.failed(error)
+        if not is_locked:  # a try for a lock has waited by itself
+            time.sleep(RETRY_SECONDS)
 
     @contextmanager
     def _transaction(self, postgresql_begin: str) -> Iterator[sa.Connection]:
-        begin = "BEGIN IMMEDIATE" if self.is_sqlite else postgresql_begin
-        with self._connected(begin) as connection:
+        with self._connected(postgresql_begin, is_write=True) as connection:
+            if self.is_sqlite:
+                self.wait.succeeded(has_written=True)
+            began = time.monotonic()
             yield connection
             connection.commit()
+            if self.is_sqlite:
+                self.wait.note_pause(began)
 
     @contextmanager
-    def _connected(self, begin: str | None) -> Iterator[sa.Connection]:
+    def _connected(
+        self,
+        begin: str | None,
+        is_write: bool = False,
+        connect: Callable[[], sa.Connection] | None = None,
+    ) -> Iterator[sa.Connection]:
+        def begun() -> sa.Connection:
+            with ExitStack() as on_error:
+                connection = on_error.enter_context((connect or self.engine.connect)())
+                self._begin(connection, begin, is_write)
+                on_error.pop_all()
+            return connection
+
+        with self._store_errors(), self._retrying(begun) as connection:
+            yield connection
+        self.wait.succeeded(is_write)
+
+    def _begin(self, connection: sa.Connection, begin: str | None, is_write: bool) -> None:
+        if self.is_sqlite and is_write:
+            is_quick = self.wait.is_under_way and not self.wait.may_block
+            sqlite.begin_writing(connection, QUICK_TRY_SECONDS if is_quick else LOCK_TRY_SECONDS)
+        elif begin:
+            connection.exec_driver_sql(begin)
+
+    def _begin_again(self, connection: sa.Connection) -> None:
+        def attempt() -> None:
+            connection.rollback()
+            connection.exec_driver_sql("BEGIN")
+
+        self._retrying(attempt)
+
+    @contextmanager
+    def _store_errors(self) -> Iterator[None]:
         try:
-            with self.engine.connect() as connection:
-                if begin:
-                    try:
-                        connection.exec_driver_sql(begin)
-                    except sa.exc.DBAPIError as error:
-                        if not error.connection_invalidated:
-                            raise
-                        connection.rollback()  # it was pooled when the server restarted
-                        connection.exec_driver_sql(begin)
-                yield connection
+            yield
         except sa.exc.DBAPIError as error:
-            raise self._store_error(error) from error
+            cause = (str(error.orig).strip().splitlines() or ["unknown error"])[0]
+            raise self._error_class(error)(f"the store {self.label}: {cause}") from error
 
-    def _store_error(self, error: sa.exc.DBAPIError) -> StoreError:
-        cause = (str(error.orig).strip().splitlines() or ["unknown error"])[0]
-        message, state = f"the store {self.label}: {cause}", getattr(error.orig, "sqlstate", None)
-        if self.is_sqlite or not postgresql.is_transient(state, error):
-            return StoreError(message)
-        error_class = _LockedError if state == postgresql.LOCK_TIMEOUT else PassingStoreError
-        return error_class(message)
-
-    def _sqlite_engine(self) -> sa.Engine:
-        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-            raise StoreError(f"the store needs SQLite 3.35 or later, not {sqlite3.sqlite_version}")
-        if self.is_scratch:
-            # SQLite keeps a database with an empty name in a file that it deletes by itself.
-            return sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.StaticPool)
-        try:
-            Path(self.location).parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StoreError(f"the store {self.label}: {error.strerror}") from None
-        return sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            "" if self.is_scratch else self.location,
-            timeout=LOCK_WAIT_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        # Two processes that open a new file at once can both try to switch it; one is enough.
-        with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA busy_timeout = 1000")
-            connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000:.0f}")
-        # With a write-ahead log, a kill loses nothing and a power cut only the last commits.
-        connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute("PRAGMA cache_size = -16000")
-        connection.execute("PRAGMA journal_size_limit = 67108864")
-        return connection
-
-
-_SQLITE_CLOCK = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
+    def _error_class(self, error: sa.exc.DBAPIError) -> type[StoreError]:
+        if self.is_sqlite:
+            return LockedStoreError if sqlite.is_locked_error(error) else StoreError
+        state = getattr(error.orig, "sqlstate", None)
+        if state == postgresql.LOCK_TIMEOUT:
+            return LockedStoreError
+        return PassingStoreError if postgresql.is_transient(state, error) else StoreError
 
 
 def insert(connection: sa.Connection, table: sa.Table) -> Any:
     """Return this database's INSERT, which has `on_conflict_do_nothing` and `_do_update`."""
     if connection.dialect.name == "sqlite":
-        return sqlite.insert(table)
+        return sqlite_insert(table)
     from sqlalchemy.dialects.postgresql import insert as postgresql_insert
 
     return postgresql_insert(table)

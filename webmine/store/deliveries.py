@@ -32,17 +32,13 @@ def first(store: Store) -> Delivery | None:
 def take(store: Store, delivery: Delivery, until: float) -> bool:
     """Reserve the message until a time. Return False if another sender has reserved it."""
     unchanged = (deliveries.c.id == delivery.id, deliveries.c.due_at == delivery.due_at)
-    with store.writing() as connection:
-        update = deliveries.update().where(*unchanged).values(due_at=until)
-        return connection.execute(update).rowcount > 0
+    update = deliveries.update().where(*unchanged).values(due_at=until)
+    return store.transact(lambda connection: connection.execute(update).rowcount > 0)
 
 
 def settle(store: Store, delivery: Delivery, try_again_at: float | None) -> None:
     """Count a failure and set the next try; with None, the message leaves the outbox."""
     this = deliveries.c.id == delivery.id
-    with store.writing() as connection:
-        if try_again_at is None:
-            connection.execute(deliveries.delete().where(this))
-        else:
-            later = {"failures": delivery.failures + 1, "due_at": try_again_at}
-            connection.execute(deliveries.update().where(this).values(later))
+    later = deliveries.update().values(failures=delivery.failures + 1, due_at=try_again_at)
+    statement = (deliveries.delete() if try_again_at is None else later).where(this)
+    store.transact(lambda connection: connection.execute(statement))

@@ -47,18 +47,24 @@ class Job:
 
 def enqueue(store: Store, dataset: str, document: Any) -> Job:
     """Queue a run and return it. If the dataset has one queued or running, return that."""
-    with store.writing() as connection:
+
+    def add(connection: sa.Connection) -> Job:
         _add(connection, dataset, document, "request")
         return _newest(connection, dataset, 1)[0]
+
+    return store.transact(add)
 
 
 def enqueue_due(store: Store, dataset: str, document: Any, last_run: float | None) -> Job | None:
     """Queue the run that follows `last_run`, unless another scheduler was quicker."""
-    with store.writing() as connection:
+
+    def add(connection: sa.Connection) -> Job | None:
         if last_run_at(connection, dataset) != last_run:
             return None
         added = _add(connection, dataset, document, "schedule")
         return _newest(connection, dataset, 1)[0] if added else None
+
+    return store.transact(add)
 
 
 def last_run_at(connection: sa.Connection, dataset: str) -> float | None:
@@ -94,9 +100,15 @@ def document_of(store: Store, job: Job) -> Any:
 
 def lease(store: Store, job: Job, owner: str) -> bool:
     """Take or renew the job's lease. False if another holds it, or if the job has ended."""
-    is_free = sa.or_(jobs.c.owner == owner, jobs.c.leased_until < store.clock)
-    until = store.clock + LEASE_SECONDS
-    return _update(store, job, _IS_ACTIVE, is_free, owner=owner, leased_until=until)
+
+    def take(connection: sa.Connection) -> bool:
+        has_expired = jobs.c.leased_until < store.clock - store.wait.pause_within(LEASE_SECONDS)
+        is_free = sa.or_(jobs.c.owner == owner, has_expired)
+        update = jobs.update().where(jobs.c.id == job.id, _IS_ACTIVE, is_free)
+        until = store.clock + LEASE_SECONDS
+        return connection.execute(update.values(owner=owner, leased_until=until)).rowcount > 0
+
+    return store.transact(take)
 
 
 def mark_started(store: Store, job: Job, pid: int) -> None:
@@ -163,9 +175,8 @@ def _add(connection: sa.Connection, dataset: str, document: Any, trigger: Trigge
 
 
 def _update(store: Store, job: Job, *conditions: sa.ColumnElement[bool], **values: Any) -> bool:
-    with store.writing() as connection:
-        update = jobs.update().where(jobs.c.id == job.id, *conditions).values(values)
-        return connection.execute(update).rowcount > 0
+    update = jobs.update().where(jobs.c.id == job.id, *conditions).values(values)
+    return store.transact(lambda connection: connection.execute(update).rowcount > 0)
 
 
 def _newest(connection: sa.Connection, dataset: str, limit: int) -> list[Job]:

@@ -1,8 +1,10 @@
 """What is particular to PostgreSQL: connections, frozen clients, and inserts of many rows."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -41,29 +43,79 @@ _CONNECTION_DEFAULTS = {
     "keepalives_count": "4",
     "tcp_user_timeout": "30000",
 }
+# `password`, `sslpassword`, `oauth_client_secret`, and SCRAM's keys.
+_SECRET_OPTION = re.compile("password|secret|scram_.*_key", re.IGNORECASE)
+_INVALID = "WEBMINE_STORE is not a valid database URL or connection string"
 
 
-def parse_url(location: str) -> tuple[sa.URL, str]:
-    """Return the URL, and a text for it that has no password."""
-    try:
+class Server(NamedTuple):
+    """A server's address, and a text for it that holds no secret."""
+
+    url: sa.URL
+    # For libpq, of an address that the URL cannot express.
+    options: dict[str, Any]
+    label: str
+
+
+def parse_location(location: str) -> Server:
+    """Read a URL as SQLAlchemy or libpq writes it, or libpq's `host=... dbname=...`."""
+    scheme = re.match(r"(\w+)(?:\+\w+)?://", location)
+    if scheme is None:
+        return _parse_with_libpq(location)
+    if scheme[1].lower() not in ("postgresql", "postgres"):
+        raise InputError(f"{scheme[0]}: the store runs on SQLite or PostgreSQL only")
+    address = location[scheme.end() :]
+    if re.match(r"[^:/?]*:[^@/?]*@[^/?]*@", address):  # the rest would be shown as the host
+        raise InputError(f"{_INVALID}: write an @ in its password as %40")
+    with suppress(sa.exc.ArgumentError, ValueError):
         url = sa.make_url(location)
-    except (sa.exc.ArgumentError, ValueError):
-        raise InputError("WEBMINE_STORE is not a valid database URL") from None
-    label = url.difference_update_query(["password"]).render_as_string(hide_password=True)
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise InputError(f"{label}: the store runs on SQLite or PostgreSQL only")
-    return url, label
+        if not re.search("[,%]", url.host or ""):  # several hosts, or a socket's folder
+            shown = url.difference_update_query(filter(_SECRET_OPTION.search, url.query))
+            return Server(url, {}, shown.render_as_string(hide_password=True))
+    return _parse_with_libpq(f"postgresql://{address}")
 
 
-def engine_for(url: sa.URL) -> sa.Engine:
-    url = url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query})
+def _parse_with_libpq(text: str) -> Server:
+    try:
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import conninfo_to_dict, make_conninfo
+    except ImportError:
+        raise MissingExtraError("A store on PostgreSQL", "postgres") from None
+    try:
+        options: dict[str, Any] = conninfo_to_dict(text)
+    except (ProgrammingError, ValueError):
+        raise InputError(_INVALID) from None  # libpq's message may quote the password
+    if not re.fullmatch(r"[\d,]*", options.get("port", "")):
+        raise InputError(f"{_INVALID}: its port is not a number")
+    shown = {name: value for name, value in options.items() if not _SECRET_OPTION.search(name)}
+    return Server(sa.URL.create("postgresql"), options, f'"{make_conninfo(**shown)}"')
+
+
+def engine_for(server: Server) -> sa.Engine:
+    query = {**_CONNECTION_DEFAULTS, **server.url.query}
+    url = server.url.set(drivername="postgresql+psycopg", query=query)
     # The store begins its own transactions. Nothing is prepared, since a plan that was made for
     # an empty frontier would be kept for a full one.
     options = {"autocommit": True, "prepare_threshold": None, "client_encoding": "utf8"}
     try:
-        return sa.create_engine(url, connect_args=options, use_native_hstore=False)
+        return sa.create_engine(url, connect_args=server.options | options, use_native_hstore=False)
     except ImportError:
         raise MissingExtraError("A store on PostgreSQL", "postgres") from None
+    except sa.exc.ArgumentError as error:
+        raise InputError(f"the store {server.label}: {error}") from None
+
+
+def ping(engine: sa.Engine, server: Server) -> Literal["up", "restarting", "silent"]:
+    """Ask as `pg_isready` does. Options that libpq refuses count as "up": waiting is no help."""
+    from psycopg import pq
+    from psycopg.conninfo import make_conninfo
+
+    options = {**engine.dialect.create_connect_args(engine.url)[1], **server.options}
+    options.pop("context", None)
+    answer = pq.PGconn.ping(make_conninfo(**options | {"connect_timeout": 2}).encode())
+    if answer == pq.Ping.NO_RESPONSE:
+        return "silent"
+    return "restarting" if answer == pq.Ping.REJECT else "up"
 
 
 def is_transient(state: str | None, error: sa.exc.DBAPIError) -> bool:

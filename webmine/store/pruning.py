@@ -61,6 +61,6 @@ def prune(store: Store, dataset: str, keep_runs: int, keep_seconds: float | None
 def reclaim_space(store: Store) -> None:
     """Give freed space back to the file system. PostgreSQL's autovacuum sees to its own."""
     if store.is_sqlite:
+        store.patiently(store.reading, lambda connection: connection.exec_driver_sql("VACUUM"))
         with store.reading() as connection:
-            connection.exec_driver_sql("VACUUM")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -33,8 +33,13 @@ def beat(store: Store, connection: sa.Connection, worker_id: int) -> bool:
 
 
 def living(store: Store, connection: sa.Connection, run_id: int) -> list[int]:
-    rows = connection.execute(_with_heartbeat(store, run_id).add_columns(*_PROCESS))
-    return [row.id for row in rows if not _has_died(row)]
+    joined = sa.select(workers.c.id, *_PROCESS, _has_heartbeat(store).label("has_heartbeat"))
+    rows = connection.execute(joined.where(workers.c.run_id == run_id)).all()
+    present = [row for row in rows if not _has_died(row)]
+    heard = [row.id for row in present if row.has_heartbeat]
+    if len(heard) < len(present) and store.keeps_writers_waiting(connection):
+        return [row.id for row in present]  # none of them can send a heartbeat
+    return heard
 
 
 def release(connection: sa.Connection, run_id: int, worker_id: int) -> None:
@@ -60,8 +65,12 @@ def recover_leases(store: Store, connection: sa.Connection, run_id: int) -> None
 
 
 def _with_heartbeat(store: Store, run_id: int) -> sa.Select[Any]:
-    is_recent = workers.c.beat_at > store.clock - SILENCE_SECONDS
-    return sa.select(workers.c.id).where(workers.c.run_id == run_id, is_recent)
+    return sa.select(workers.c.id).where(workers.c.run_id == run_id, _has_heartbeat(store))
+
+
+def _has_heartbeat(store: Store) -> sa.ColumnElement[bool]:
+    allowed = SILENCE_SECONDS + store.wait.pause_within(SILENCE_SECONDS)
+    return workers.c.beat_at > store.clock - allowed
 
 
 def _has_died(worker: sa.Row[Any]) -> bool:
