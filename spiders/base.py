@@ -19,6 +19,7 @@ from webmine.downloader.failure_messages import loss_of_error
 from webmine.downloader.responses import page_of
 from webmine.errors import InputError, did_you_mean
 from webmine.meta_keys import STATE, USER_GIVEN_URL
+from webmine.output.shared import replays
 from webmine.page.page import Page
 from webmine.page.urls import login_headers, origin_of, without_user
 from webmine.run.job_folder import run_kept_in
@@ -58,6 +59,7 @@ class WebmineSpider(Spider, CrawlSpider):
         self.arguments: dict[str, Any] = arguments
         # Headers for one origin alone, added at the last moment so that they are never stored.
         self.private_headers: dict[tuple[str, str, int], dict[str, str]] = {}
+        self._urls_in_file: list[str] = []
         for name, value in arguments.items():
             # As in any spider, arguments are attributes, but none may replace a part of ours.
             if not hasattr(WebmineSpider, name) and not callable(getattr(type(self), name, None)):
@@ -118,14 +120,19 @@ class WebmineSpider(Spider, CrawlSpider):
             self.rules_digest,
             self.columns,
             self.key,
+            {name: stable_hash(value) for name, value in self.fixed_inputs().items()},
         )
+
+    def fixed_inputs(self) -> dict[str, Any]:
+        """Give what else must not change until a run ends, by the name to tell the user."""
+        return {
+            "the URLs in the urls= file": list(map(without_user, self._urls_in_file)),
+            "only=": self.settings.get("WEBMINE_ONLY") or None,
+        }
 
     async def start(self) -> AsyncIterator[Any]:
         run = self.current_run()
-        # A resumed run first writes its earlier records again, unless other workers write theirs.
-        # A Scrapyd job that waited for a slot until the run was over writes nothing.
-        is_late_job = run.worker_id is None and "_job" in self.arguments
-        if run.last_record_before and not run.has_other_workers and not is_late_job:
+        if replays(run):
             for found in found_in(run.store, run.id, run.last_record_before):
                 if found.written:
                     yield CrawledRecord.of(json.loads(found.data), RecordOrigin(replayed=True))
@@ -184,7 +191,8 @@ class WebmineSpider(Spider, CrawlSpider):
     def listed_urls(self) -> list[str]:
         """The URLs in the file that `urls=` names, else a subclass's `start_urls`."""
         if file := self.arguments.get("urls"):
-            return read_urls(Path(file).expanduser())
+            self._urls_in_file = read_urls(Path(file).expanduser())
+            return list(self._urls_in_file)
         return [] if self.arguments.get("url") else list(self.start_urls)
 
     def without_credentials(self, url: str) -> str:

@@ -95,6 +95,9 @@ class FeedsSpider(WebmineSpider):
         classifier = LinkClassifier(run.look_up(feeds_outcomes.recent) or ())
         return Walk(classifier, self._depth, self._other_sites)
 
+    def fixed_inputs(self) -> dict[str, Any]:
+        return super().fixed_inputs() | {"the URLs in the links= file": self._saved_links}
+
     def begin(self) -> Iterator[Request]:
         yield from self._requests(map(self._walk.start, self._starts))
         yield from self._requests(self._walk.listed(map(link_to, self._saved_links)))

@@ -33,7 +33,7 @@ from webmine.values.hashing import stable_hash
 from webmine.wording import plural
 
 from .base import WebmineSpider
-from .focused_arguments import TOPIC_ARGUMENTS, crawl_for, take_over, topic_of
+from .focused_arguments import TOPIC_ARGUMENTS, crawl_for, file_hashes, take_over, topic_of
 from .focused_dispatcher import BudgetedDispatcher, redirect_of, single_request
 from .focused_memory import KEPT_IN_STORE, download, remembered_documents
 from .focused_search import Hit, search
@@ -100,6 +100,9 @@ class FocusedSpider(WebmineSpider):
             if earlier and earlier.status == "running":
                 raise InputError(_ONE_WORKER.format(plan.name))
         return plan
+
+    def fixed_inputs(self) -> dict[str, Any]:
+        return super().fixed_inputs() | {"the example files or the model": file_hashes(self.topic)}
 
     async def start(self) -> AsyncIterator[Any]:
         run = self.current_run()

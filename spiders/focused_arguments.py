@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from webmine.errors import InputError
-from webmine.focus.document import read_files
+from webmine.focus.document import files_in, read_files
 from webmine.focus.extra import require_focus_extra
 from webmine.focus.topic import Topic, load_topic
 from webmine.page.urls import is_web_url
+from webmine.values.hashing import hash_bytes
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
@@ -81,3 +82,10 @@ def crawl_for(topic: Topic) -> FocusedCrawl:
             elif not is_web_url(entry):
                 raise InputError(f'"{entry}" is neither an http(s) URL nor the path of a file')
     return crawl
+
+
+def file_hashes(topic: Topic) -> list[int]:
+    """Hash the files that `crawl_for` has read."""
+    entries = (topic.model, *topic.examples, *topic.negatives)
+    paths = [Path(entry) for entry in entries if entry and "://" not in entry]
+    return [hash_bytes(file.read_bytes()) for path in paths for file in files_in(path)]

@@ -18,9 +18,9 @@ from webmine.config.sources import read_source
 from webmine.errors import ForeignPageError, InputError, PageError
 from webmine.extractors.step_rules import StepRules
 from webmine.meta_keys import STATE
-from webmine.output.checks import local_path
+from webmine.output.uris import local_path
 from webmine.page.page import Page
-from webmine.page.urls import origin_of
+from webmine.page.urls import origin_of, without_user
 from webmine.rules import Rules
 from webmine.run.verdict import is_cut_short
 from webmine.run.visit import Visit
@@ -117,6 +117,18 @@ class GenericSpider(WebmineSpider):
 
     def accepted_arguments(self) -> Iterable[str]:
         return (*super().accepted_arguments(), *self._starts.parameters, *self._requests.parameters)
+
+    def fixed_inputs(self) -> dict[str, Any]:
+        config = self.rules.config
+        starts = [list(map(without_user, step.url)) for step in config.scraping]
+        return super().fixed_inputs() | {
+            "the config's start URLs": starts,
+            "the config's parameters": sorted(config.parameters.items()),
+            "the config's key": config.key,
+            "the removal of duplicates": self.settings.getbool("WEBMINE_DEDUPE", True),
+            "the locale": self.settings.get("WEBMINE_LOCALE"),
+            "the time zone": self.settings.get("WEBMINE_TIMEZONE"),
+        }
 
     def default_feeds(self) -> dict[str, dict[str, Any]]:
         kind = self.rules.config.format

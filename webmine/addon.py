@@ -30,7 +30,7 @@ _ORDERED_COMPONENTS = {
 }
 _HANDLERS: dict[str, Mapping[str, Any]] = {
     "FEED_EXPORTERS": EXPORTERS,
-    "FEED_STORAGES": dict.fromkeys(("", "file"), "webmine.output.file_storage.GuardedFileStorage"),
+    "FEED_STORAGES": components.FEED_STORAGES,
     # A link on a site must not be able to read this machine's files.
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
 }

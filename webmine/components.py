@@ -39,7 +39,15 @@ EXTENSIONS: dict[str, int | None] = {
     "webmine.extensions.drift_monitor.DriftMonitor": -15,
     "webmine.extensions.reporting.Reporting": -10,
     "webmine.extensions.feed_export.GuardedFeedExporter": 0,
+    "webmine.extensions.close_spider.CloseSpiderLimits": 0,
     "scrapy.extensions.feedexport.FeedExporter": None,
+    "scrapy.extensions.closespider.CloseSpider": None,
+}
+FEED_STORAGES: dict[str, str] = {
+    **dict.fromkeys(("", "file"), "webmine.output.file_storage.GuardedFileStorage"),
+    **dict.fromkeys(("ftp", "ftps"), "webmine.output.remote_storages.GuardedFtpStorage"),
+    "s3": "webmine.output.remote_storages.GuardedS3Storage",
+    "gs": "webmine.output.remote_storages.GuardedGcsStorage",
 }
 ITEM_PIPELINES: dict[str, int | None] = {
     "webmine.pipelines.clean.CleanPipeline": 10,

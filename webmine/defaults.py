@@ -44,4 +44,5 @@ OWN_SPIDER_DEFAULTS: dict[str, Any] = {
     "REQUEST_FINGERPRINTER_CLASS": "webmine.frontier.dupefilter.Fingerprinter",
     "URLLENGTH_LIMIT": 65_536,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "WEBMINE_HOLD_BATCHES": True,
 }

@@ -120,6 +120,8 @@ def finish_feeds(exporter: FeedExporter) -> Iterator[Exception]:
                 slot.finish_exporting()
                 if slot.uri == "stdout:" and slot.file:
                     slot.file.flush()
+            elif slot.store_empty and slot.batch_id == 1:
+                slot.start_exporting()
         except Exception as error:
             exporter.slots.remove(slot)
             yield error

@@ -38,7 +38,7 @@ def with_counts(**more):
         ({"close_reason": None}, 3, "the crawl did not start", ""),
         ({"close_reason": "shutdown"}, 3, "interrupted", "resumable"),
         ({"close_reason": "shutdown", "has_store": False}, 4, "interrupted", "history"),
-        ({"close_reason": "closespider_timeout"}, 0, "", "history"),
+        ({"close_reason": "closespider_timeout"}, 0, "stopped by CLOSESPIDER_TIMEOUT", "history"),
         (
             {"close_reason": "closespider_timeout", "named_by_user": True},
             *(0, "stopped by CLOSESPIDER_TIMEOUT", "resumable history"),

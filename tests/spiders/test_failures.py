@@ -68,7 +68,7 @@ def test_an_unknown_certificate_is_refused(make_site, cli):
 
 def test_an_unwritable_output_fails_before_anything_is_fetched(site, cli, earlier):
     result = cli.crawl(listing(site), "-O", "out.csv/inside.csv")
-    assert (result.code, site.hits) == (3, [])
+    assert (result.code, site.hits) == (2, [])
     assert result.err.startswith("error: out.csv/inside.csv: cannot be written")
 
 

@@ -14,7 +14,8 @@ from scrapy.crawler import Crawler
 from webmine import counters
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import Exit
-from webmine.output.checks import local_path
+from webmine.output.checks import WRITTEN_TO, has_no_copy
+from webmine.output.uris import identity_of, label_of
 from webmine.run.run import Run, run_of
 from webmine.run.spider_protocol import has_own_spider, spider_of
 from webmine.signals import run_ended
@@ -61,7 +62,9 @@ class Reporting(CrawlerComponent):
         run = run_of(self._crawler)
         if run is None or not self._shown:
             return
-        if run.worker_id is None:
+        if has_no_copy(run):
+            self._say(f'The run "{run.stored.name}" has already ended and written its output.')
+        elif run.worker_id is None:
             self._say(f'The run "{run.stored.name}" has already ended; writing its records again.')
         elif run.has_other_workers:
             self._say(f'Joining the run "{run.stored.name}".')
@@ -104,7 +107,8 @@ class Reporting(CrawlerComponent):
 def summary(run: Run) -> Iterator[str]:
     verdict, counts, crawler = run.verdict, run.counts, run.crawler
     assert verdict is not None
-    files = [str(uri) for uri in crawler.settings.getdict("FEEDS") if local_path(str(uri))]
+    uris = [str(uri) for uri in crawler.settings.getdict("FEEDS") if uri != "stdout:"]
+    files = list(map(label_of, uris))
     if run.facts.drift and run.facts.drift.is_repaired:
         yield f"{run.stored.dataset}: {verdict.message}"  # the second crawl has the last word
         return
@@ -120,7 +124,9 @@ def summary(run: Run) -> Iterator[str]:
             yield f"  {line}"
     if verdict.exit_code == Exit.FAILED:
         first, *more = verdict.message.split("\n")
-        kept = f" ({', '.join(files)} not changed)" if files else ""
+        written = run.details.get(WRITTEN_TO, ())
+        intact = [label_of(uri) for uri in uris if identity_of(uri) not in written]
+        kept = f" ({', '.join(intact)} not changed)" if intact else ""
         yield "\n".join([f"error: {first}{kept}", *more])
     elif verdict.message:
         yield f"{'warning: partial result' if verdict.exit_code else 'note'}: {verdict.message}"

@@ -4,12 +4,12 @@ from collections import Counter
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.asyncio import create_looping_call, sleep
 
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import Exit, StoreError
-from webmine.output.checks import check_outputs
-from webmine.output.shared import SharedOutput
+from webmine.output.checks import check_ended_run, check_outputs
+from webmine.output.shared import SharedOutput, needs_store_order
 from webmine.run import worker_pool
 from webmine.run.run import Run
 from webmine.run.spider_protocol import spider_of
@@ -27,15 +27,17 @@ class RunLifecycle(Run, CrawlerComponent):
     """The extension that takes a `Run` from its beginning to its verdict, and runs its timer."""
 
     def __init__(self, crawler: Crawler) -> None:
-        check_outputs(crawler.settings)
+        check_outputs(crawler)
         self._pool_size = worker_pool.wanted_size(crawler)
         super().__init__(crawler, self._pool_size)
+        check_ended_run(self)
         self._pool: worker_pool.WorkerPool | None = None
         self._output: SharedOutput | None = None
+        self.has_ended = False
         self._timer = create_looping_call(self._tick)
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._closed, signals.spider_closed)
-        crawler.signals.connect(self._end, signals.engine_stopped)
+        crawler.signals.connect(self._stopped, signals.engine_stopped)
 
     def _opened(self) -> None:
         self.crawler.stats.set_value("webmine/run", self.stored.name)
@@ -44,10 +46,12 @@ class RunLifecycle(Run, CrawlerComponent):
             is_under_redis=adapt_to_redis(self.crawler),
             is_pool_worker=worker_pool.stop_event is not None,
         )
-        if self.is_shared and self.worker_id is not None and not self.facts.is_pool_worker:
-            self._output = SharedOutput(self.crawler, passes_replayed=self._pool_size == 1)
-            if self._pool_size == 1:
+        if (self.is_shared or needs_store_order(self)) and not self.facts.is_pool_worker:
+            is_alone = self._pool_size == 1 or self.worker_id is None
+            self._output = SharedOutput(self, passes_replayed=is_alone)
+            if is_alone:
                 self.journal.on_accepted = self._output.write
+                self.before_judging.append(self._output.finish)
             else:
                 others = self._pool_size - 1
                 self._pool = worker_pool.WorkerPool(self.crawler, others, self.stored.name)
@@ -126,8 +130,14 @@ class RunLifecycle(Run, CrawlerComponent):
             )
         return False
 
-    def _end(self) -> None:
-        self._is_judged = True
+    async def _stopped(self) -> None:
+        # After a Ctrl-C, Scrapy does not wait for a close that is under way, nor so for the output.
+        while self.crawler.engine.spider is not None:
+            await sleep(TICK_SECONDS / 10)
+        self.end()
+
+    def end(self) -> None:
+        self._is_judged = self.has_ended = True
         try:
             if self.worker_id is not None and not self._store_is_broken:
                 self._store_ending(self.worker_id)

@@ -89,14 +89,18 @@ def read_page(page: Page) -> Document:
 
 def read_files(path: Path) -> list[Document]:
     """Read a local HTML, text or PDF file, or all of them in a folder. Raises InputError."""
+    return [_read_file(file) for file in files_in(path)]
+
+
+def files_in(path: Path) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
-        return [_read_file(path)]
+        return [path]
     shown = sorted(path.glob("[!.]*"))
     files = [file for file in shown if file.suffix.lower() in _READABLE and file.is_file()]
     if not 0 < len(files) <= MAX_FILES:
         found = f"{len(files):,} HTML, text or PDF files"
         raise InputError(f"{path}: holds {found}, and a folder may have 1 to {MAX_FILES:,}")
-    return [_read_file(file) for file in files]
+    return files
 
 
 def _read_file(path: Path) -> Document:

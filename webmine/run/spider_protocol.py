@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from webmine.run.verdict import SpiderFacts, Verdict
@@ -102,6 +103,15 @@ def spider_of(crawler: Crawler) -> CrawlSpider:
 def config_spider_of(crawler: Crawler) -> ConfigSpider:
     assert isinstance(crawler.spider, ConfigSpider), "this component needs the generic spider"
     return crawler.spider
+
+
+def attributes_of(crawler: Crawler) -> dict[str, Any]:
+    """Return the spider's attributes, which Scrapy fills a feed's URI from."""
+    attributes = {}
+    for name in dir(crawler.spider):
+        with suppress(Exception):  # a property that needs the crawl to have started
+            attributes[name] = getattr(crawler.spider, name)
+    return attributes
 
 
 def allowed_domains_of(crawler: Crawler) -> Sequence[str]:

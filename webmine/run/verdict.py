@@ -145,7 +145,7 @@ def _by_results(facts: RunFacts) -> Verdict:
         return failed(spider.failure)
     if spider.product == "entries" and not counts[counters.RECORDS_FAILED]:
         return _by_polled_feeds(counts)
-    verdict = _by_counts(facts)
+    verdict = _with_limit(_by_counts(facts), facts)
     if spider.product == "entries":
         return replace(verdict, enters_history=False)
     if spider.product == "ranking":
@@ -166,6 +166,17 @@ def _by_counts(facts: RunFacts) -> Verdict:
     # Redis may have lost requests, so an empty queue there proves nothing.
     ran_out = facts.close_reason == "finished" and not facts.is_under_redis
     return Verdict(Exit.DONE, complete=ran_out and not is_cut_short(facts.counts))
+
+
+def _with_limit(verdict: Verdict, facts: RunFacts) -> Verdict:
+    """Name the CLOSESPIDER_* setting that stopped the run, if one did."""
+    reason = facts.close_reason or ""
+    if not reason.startswith("closespider_"):
+        return verdict
+    stopped = f"stopped by {reason.upper()}"
+    if not (verdict.keeps_output or facts.first_loss or facts.counts[counters.RECORDS_MATCHED]):
+        return failed(f"{stopped} before it had a record")
+    return replace(verdict, message="; ".join(filter(None, [verdict.message, stopped])))
 
 
 def _why_nothing_was_found(facts: RunFacts) -> str | None:

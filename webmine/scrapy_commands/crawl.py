@@ -20,6 +20,8 @@ from webmine.drift.auto_repair import GIVEN_SETTINGS, AutoRepair
 from webmine.errors import Exit, WebmineError, did_you_mean
 from webmine.exporters.formats import EXPORTERS
 from webmine.extensions.drift_monitor import DriftMonitor
+from webmine.extensions.run_lifecycle import RunLifecycle
+from webmine.output.uris import APPEND
 from webmine.scrapy_internals import edit_log_messages
 from webmine.terminal import print_error, printable
 
@@ -48,7 +50,11 @@ class Command(crawl.Command):
         opts.output, opts.overwrite_output = map(
             _with_formats, (opts.output, opts.overwrite_output)
         )
+        in_settings = set(settings.getdict("FEEDS"))
         super().process_options(args, opts)
+        if opts.output:
+            for uri in set(settings.getdict("FEEDS")) - in_settings:
+                settings["FEEDS"][uri][APPEND] = True
         if opts.workers is not None:
             settings.set("WEBMINE_WORKERS", opts.workers, "cmdline")
         if feed := settings.getdict("FEEDS").get("stdout:"):
@@ -80,6 +86,9 @@ class Command(crawl.Command):
             clear = "\r\x1b[K" if sys.stderr.isatty() else ""
             crawler.settings.set("LOG_FORMAT", f"{clear}%(webmine_level)s: %(message)s", "command")
         error = _crawl(process, crawler, opts.spargs)
+        if error is None and _end_if_forced(crawler):
+            self.exitcode = Exit.FAILED
+            return
         if auto_repair := _auto_repair_of(crawler):
             code = auto_repair.finish(args[0], _options(opts), opts.spargs)
             if code is not None:
@@ -94,6 +103,20 @@ class Command(crawl.Command):
             raise error
         else:
             self.exitcode = crawler.stats.get_value(counters.STAT_EXIT_CODE, Exit.DONE)
+
+
+def _end_if_forced(crawler: Crawler) -> bool:
+    """A second Ctrl-C or SIGTERM stops Scrapy where it is, and no component hears of that."""
+    try:
+        run = crawler.get_extension(RunLifecycle)
+    except RuntimeError:  # it was stopped before it had extensions
+        print_error("interrupted")
+        return True
+    if run is None or run.has_ended:
+        return False
+    run.add_facts(error=run.facts.error or "interrupted")
+    run.end()
+    return True
 
 
 def _crawl(process: Any, crawler: Crawler, arguments: dict[str, str]) -> BaseException | None:

@@ -31,6 +31,8 @@ class RunPlan:
     rules: str = ""
     columns: Sequence[Column] = ()
     key: Sequence[str] = ()
+    # A hash of each further input that must not change until the run ends, by its name.
+    inputs: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def begin(store: Store, plan: RunPlan) -> tuple[StoredRun, int | None]:
         "spider": plan.spider,
         "scope": plan.scope,
         "rules": plan.rules,
-        "details": details,
+        "details": {**details, "inputs": dict(plan.inputs)},
         "status": "running",
         "message": "",
         "complete": False,
@@ -116,6 +118,12 @@ def begin(store: Store, plan: RunPlan) -> tuple[StoredRun, int | None]:
                 f'the run "{name}" of {plan.dataset} began with other rules or arguments. '
                 "Resume it with those, or give this run another name"
             )
+        for what, value in plan.inputs.items():
+            if run.details.get("inputs", {}).get(what, value) != value:
+                raise InputError(
+                    f'{what} changed after the run "{name}" of {plan.dataset} began. '
+                    "Undo the change to resume it, or give this run another name"
+                )
         if run.status not in UNFINISHED:
             return run, None
         connection.execute(runs.update().where(named).values(status="running", message=""))

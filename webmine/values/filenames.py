@@ -1,10 +1,11 @@
 """Name a downloaded file so that no URL can choose where it lands, on any file system."""
 
 import hashlib
-import mimetypes
 import re
 import unicodedata
 from urllib.parse import unquote
+
+from webmine.values.file_endings import ENDINGS
 
 MAX_STEM_BYTES = 80
 DIGEST_LENGTH = 12
@@ -19,18 +20,6 @@ _PROGRAMS = frozenset(
     {".bat", ".cmd", ".com", ".exe", ".hta", ".jar", ".js", ".lnk", ".msi", ".pif", ".ps1"}
     | {".reg", ".scr", ".url", ".vbs", ".wsf"}
 )
-# Python's own table, without the machine's: a URL gets the same name everywhere.
-_TYPES = mimetypes.MimeTypes()
-_OFFICE = "application/vnd.openxmlformats-officedocument."
-for _type, _suffix in {
-    "application/epub+zip": ".epub",
-    "application/xhtml+xml": ".html",
-    "image/webp": ".webp",
-    f"{_OFFICE}presentationml.presentation": ".pptx",
-    f"{_OFFICE}spreadsheetml.sheet": ".xlsx",
-    f"{_OFFICE}wordprocessingml.document": ".docx",
-}.items():
-    _TYPES.add_type(_type, _suffix)
 
 
 def safe_file_name(url: str, content_type: str | None = None) -> str:
@@ -56,7 +45,8 @@ def checksum(body: bytes) -> str:
 
 def _ending(written: str, content_type: str | None) -> str:
     kind = (content_type or "").partition(";")[0].strip().lower()
-    fitting = _TYPES.guess_all_extensions(kind)
-    is_plausible = written and (kind in _VAGUE_TYPES or written in fitting)
+    fitting = ENDINGS.get(kind, "").split()
+    last = written[written.rfind(".") :]  # the type of a `.tar.gz` is that of a `.gz`
+    is_plausible = written and (kind in _VAGUE_TYPES or last in fitting)
     ending = written if is_plausible or not fitting else fitting[0]
     return f"{ending}.download" if ending in _PROGRAMS else ending
