@@ -9,10 +9,12 @@ from webmine.config.steps import Step
 from webmine.config.validation import Model, validate_part
 from webmine.errors import PageError
 from webmine.extractors.css import checked
+from webmine.extractors.flight import FLIGHT_VARIABLE, component_properties, is_flight, stream_in
 from webmine.extractors.json_fields import Expression, JsonFieldReader, with_public_keys
 from webmine.extractors.json_text import read_document, script_values
 from webmine.extractors.payloads import is_packed, payloads_in, unpacked
 from webmine.extractors.protocol import OWN_LINK
+from webmine.extractors.references import resolved
 from webmine.page.css import compile_css
 from webmine.page.page import MAX_BODY_BYTES, Page
 from webmine.values.json_values import find_all, objects_in
@@ -29,6 +31,8 @@ class JsonOptions(Model):
     """The attribute of those elements that holds it. Absent: their content."""
     variable: str | None = None
     """The name that a script assigns the data to, such as `window.__STATE__`."""
+    resolve: bool = False
+    """Replace references, as Apollo and JSON:API write them, by what they stand for."""
 
 
 class JsonExtractor:
@@ -44,7 +48,7 @@ class JsonExtractor:
     def extract(self, page: Page) -> Iterator[dict[str, Any]]:
         for document in self.documents(page):
             found = self._selector.search(document) if self._selector else document
-            if found is None and (message := _api_error(document)):
+            if found is None and (message := api_error(document)):
                 # An error must not look like the list's end, or later records would count as
                 # removed.
                 raise PageError(f"the API answered with an error: {message}")
@@ -58,17 +62,23 @@ class JsonExtractor:
         A framework's payload is followed only if the step finds nothing in the JSON as it is
         written, since a config may pick values from the payload's table by their positions.
         """
-        text = _text_of(page)
+        text = text_of(page)
+        if is_flight(text):
+            return self._resolved([component_properties(text.encode(), page.url)], page)
         if not text.lstrip().startswith("<"):
-            written = self._of_body(text)
+            written = self._resolved(self._of_body(text), page)
             if len(written) == 1 and is_packed(written[0]) and not self._has_values(written[0]):
                 return self._first_selected([unpacked(written[0], page.url)]) or written
             return written
-        written = self._embedded(page)
+        if self._options.variable == FLIGHT_VARIABLE and (stream := stream_in(page.root)):
+            return self._resolved([component_properties(stream, page.url)], page)
+        written = self._resolved(self._embedded(page), page)
         if any(map(self._has_values, written)):
             return written
         scripts = self._scripts.select(page.root)
         payloads = payloads_in(scripts, self._options.variable, page.url)
+        if self._options.resolve:
+            payloads = (resolved(payload, page.url) for payload in payloads)
         if found := self._first_selected(payloads) or written:
             return found
         if place := self._options.variable or self._options.script:
@@ -76,6 +86,11 @@ class JsonExtractor:
         raise PageError(
             'it is HTML, not JSON. For JSON inside it, give "script" or "variable" in "options"'
         )
+
+    def _resolved(self, documents: list[Any], page: Page) -> list[Any]:
+        if not self._options.resolve:
+            return documents
+        return [resolved(document, page.url) for document in documents]
 
     def _has_values(self, document: Any) -> bool:
         if self._selector:
@@ -133,12 +148,12 @@ def _holds_a_value(found: Any) -> bool:
     return any(isinstance(value, str | int | float) for value in find_all(found, object))
 
 
-def _api_error(document: Any) -> str:
+def api_error(document: Any) -> str:
     error = isinstance(document, dict) and (document.get("error") or document.get("errors"))
     return json.dumps(error, ensure_ascii=False)[:_MAX_ERROR_LENGTH] if error else ""
 
 
-def _text_of(page: Page) -> str:
+def text_of(page: Page) -> str:
     """JSON is UTF-8, whatever a `<meta>` inside one of its strings says."""
     if not page.forced_encoding and len(page.body) <= MAX_BODY_BYTES and b"\0" not in page.body[:4]:
         with suppress(UnicodeDecodeError):

@@ -11,11 +11,13 @@ from jmespath.exceptions import JMESPathError, JMESPathTypeError
 from webmine.config.fields import Field
 from webmine.errors import ConfigError, PageError
 from webmine.extractors.css import JsonPath
+from webmine.extractors.json_functions import AddedFunctions
 from webmine.page.text import visible_text
 from webmine.page.tree import parse
 
 MAX_EXPRESSION_LENGTH = 4_000
 
+_OPTIONS = jmespath.Options(custom_functions=AddedFunctions())
 _KEYS_FOR_HTML = ("xpath", "label", "attr", "heading", "within", "without")
 # "a<b and c>d" is no HTML, so a tag counts only if it closes, or is one that needs no closing.
 _MARKUP = r"{lt}(?:/[a-z][a-z0-9]*|(?:br|hr|p|li) ?/?){gt}|{lt}img "
@@ -49,7 +51,7 @@ class Expression:
 
     def _search(self, value: Any) -> Any:
         try:
-            return self._parsed.search(value)
+            return self._parsed.search(value, _OPTIONS)
         except (JMESPathTypeError, TypeError):  # such as join() on a value that this record lacks
             return None
 

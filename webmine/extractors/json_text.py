@@ -44,6 +44,10 @@ _FILLER = re.compile(
     re.DOTALL,
 )
 _VALUE_FOLLOWS = r"\s*(?=[\[{]|JSON\.parse\()"
+_OBJECTS_FOLLOW = re.compile(r"""[=:(]\s*(?=[\[\s]{0,40}\{\s*["'\w$]|\[\s*\[|JSON\.parse\()""")
+_NAME_BEFORE = re.compile(r"""(?<![\w$.])([\w$.]++)["']?\]?\s*$""")
+_MAX_WASTED = 50_000
+_QUOTED_KEY_FOLLOWS = re.compile(r'[\[\s]{0,40}\{\s*"')
 
 
 def _finite(digits: str) -> float | None:
@@ -83,6 +87,20 @@ def script_values(source: str, variable: str | None = None) -> Iterator[Any]:
             yield value
 
 
+def named_values(source: str) -> Iterator[tuple[str, Any]]:
+    """Yield each literal with objects in it, and the name with which `script_values` finds it."""
+    source, position, wasted = _without_lone_surrogates(source), 0, 0
+    while found := _OBJECTS_FOLLOW.search(source, position):
+        name = _NAME_BEFORE.search(source, max(found.start() - 80, 0), found.start())
+        value, end = _literal(source, found.end()) if name else (None, found.end())
+        if name and value:
+            yield name[1].lstrip("."), value
+        elif wasted < _MAX_WASTED:
+            # An object with code in it may still have a member that is plain data.
+            wasted, end = wasted + end - found.end(), found.end()
+        position = max(end, found.end())
+
+
 def bare_values(source: str) -> Iterator[Any]:
     """Yield the objects and arrays that a script begins with, between any comments."""
     source, position = _without_lone_surrogates(source), 0
@@ -114,11 +132,31 @@ def _literal(source: str, start: int) -> tuple[Any, int]:
     if start < _NEAR_THE_START:
         with suppress(ValueError):
             return _decode(source, start)
+    elif _QUOTED_KEY_FOLLOWS.match(source, start) and (read := _plain_json_at(source, start)):
+        return read
     converted, end = _as_json(source, start)
     try:
         return _decode(converted, 0)[0], end
     except ValueError:
         return None, end
+
+
+def _plain_json_at(source: str, start: int) -> tuple[Any, int] | None:
+    """Try the decoder on ever longer pieces, so that a failure costs no more than was read."""
+    length = _NEAR_THE_START
+    while True:
+        piece = source[start : start + length]
+        try:
+            value, end = _decode(piece, 0)
+        except json.JSONDecodeError as error:
+            is_cut = error.pos > length - 10 or error.msg.startswith("Unterminated")
+            if len(piece) < length or not is_cut:
+                return None
+            length *= 8
+        except ValueError:
+            return None
+        else:
+            return value, start + end
 
 
 def _as_json(source: str, position: int) -> tuple[str, int]:

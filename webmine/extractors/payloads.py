@@ -1,4 +1,4 @@
-"""Find the data that Nuxt and SvelteKit pack into a page or an answer, and unpack it."""
+"""Find the data that Nuxt, SvelteKit and React Router pack into a page, and unpack it."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -8,6 +8,7 @@ from typing import Any
 from webmine.extractors.devalue import read_table
 from webmine.extractors.json_text import MAX_JSON_DEPTH, bare_values, read_document
 from webmine.extractors.script_expressions import built_values
+from webmine.extractors.turbo_stream import enqueued_table, read_turbo_table
 from webmine.page.tree import Node
 from webmine.values.json_values import find_all, objects_in
 
@@ -29,15 +30,17 @@ def payloads_in(scripts: Iterable[Node], variable: str | None, url: str) -> Iter
         if attributes.get("id") == "__NUXT_DATA__" or "data-nuxt-data" in attributes:
             table = next(bare_values(source), None)
             if table and isinstance(table, list) and "__NUXT__" in (variable or "__NUXT__"):
-                yield _copied(read_table(table), len(source), url)
+                yield copied(read_table(table), len(source), url)
         elif "data-sveltekit-fetched" in attributes and not variable:
             # The answer of an API, which the server has fetched for the page.
             for answer in objects_in(next(bare_values(source), None)):
                 with suppress(ValueError):
                     yield read_document(str(answer.get("body")))
+        elif not variable and (table := enqueued_table(source)):
+            yield copied(read_turbo_table(table), len(source), url)
         elif name := variable or _variable_in(source):
             for value in filter(None, built_values(source, name)):
-                yield _copied(value, len(source), url)
+                yield copied(value, len(source), url)
 
 
 def is_packed(answer: Any) -> bool:
@@ -54,14 +57,14 @@ def unpacked(answer: Any, url: str) -> Any:
     """Return the data of an answer that `is_packed`."""
     size = sum(len(str(value)) for value in find_all(answer, object) if not _has_members(value))
     if isinstance(answer, list):
-        return _copied(read_table(answer), size, url)
+        return copied(read_table(answer), size, url)
     nodes = []
     for node in answer["nodes"]:
         table = node.get("data") if isinstance(node, dict) else None
         if table and isinstance(table, list):
             node = node | {"data": read_table(table)}
         nodes.append(node)
-    return _copied(answer | {"nodes": nodes}, size, url)
+    return copied(answer | {"nodes": nodes}, size, url)
 
 
 def _variable_in(source: str) -> str | None:
@@ -72,7 +75,7 @@ def _has_members(value: Any) -> bool:
     return isinstance(value, dict | list)
 
 
-def _copied(root: Any, characters: int, url: str) -> Any:
+def copied(root: Any, characters: int, url: str) -> Any:
     """Copy a value that shares its parts into a tree. A value inside itself becomes None.
 
     The copy goes level by level, so that only the deepest values are lost if it grows too large.
