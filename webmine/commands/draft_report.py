@@ -21,16 +21,18 @@ def report_source(config: ConfigDraft, draft: StepDraft) -> None:
         return
     count = len(suggestion.rules.extract(draft.pages[0], typed=False))
     paging = ", and a next page" if "paginate" in step else ""
-    note(f"{place}Found {plural(count, 'record')} ({step['selector']}){paging}.")
-    if len(suggestion.lists) > 1 and len(config.steps) == 1:
+    where = step.get("selector", "all of its JSON")
+    where = f"in its JSON: {where}" if suggestion.json and "options" in step else where
+    note(f"{place}Found {plural(count, 'record')} ({where}){paging}.")
+    if len(suggestion.all_lists) > 1 and len(config.steps) == 1:
         chosen = suggestion.number
         rows = [
             (f"{number} <-" if number == chosen else number, len(found.records), found.preview)
-            for number, found in enumerate(suggestion.lists, 1)
+            for number, found in enumerate(suggestion.all_lists, 1)
             if number <= LISTS_SHOWN or number == chosen
         ]
         print_table(("list", "records", "first record"), rows, to_stderr=True)
-        note(f"--list N takes another of the page's {len(suggestion.lists)} lists.")
+        note(f"--list N takes another of the page's {len(suggestion.all_lists)} lists.")
 
 
 def field_rows(config: ConfigDraft, draft: StepDraft) -> list[dict[str, Any]]:

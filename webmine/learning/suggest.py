@@ -3,14 +3,26 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from webmine.config.model import CONFIG_VERSION
 from webmine.errors import InputError, PageError
+from webmine.extractors.field_report import FieldReport
 from webmine.learning.examples import Example, clean_example
 from webmine.learning.garbage_collection import collection_paused
+from webmine.learning.json_records.lists import JsonList
+from webmine.learning.json_records.proposal import (
+    JsonProposal,
+    JsonQuery,
+    answer_candidates,
+    embedded_candidates,
+    fuller_than_visible,
+    propose_json,
+)
+from webmine.learning.json_records.sources import is_json_answer
+from webmine.learning.json_records.weighing import VisibleRecords
 from webmine.learning.kinds import wanted_fields
 from webmine.learning.lists import DataList, ListColumn, find_lists, merge_lists, pages_as_list
 from webmine.learning.lists.asked_fields import standard_field
@@ -51,6 +63,19 @@ class Suggestion:
     other_pages: list[Page]
     # Whether the records link to pages of their own, even if no field reads that.
     has_links: bool
+    # The lists in the page's JSON. Their numbers follow those of `lists`.
+    json_lists: list[JsonList] = field(default_factory=list)
+    # Set if the config reads one of those.
+    json: JsonProposal | None = None
+
+    @property
+    def all_lists(self) -> list[DataList | JsonList]:
+        return [*self.lists, *self.json_lists]
+
+    def with_json(self, proposal: JsonProposal) -> "Suggestion":
+        """Return the suggestion that reads the same JSON records by a better step."""
+        better = _json_suggestion(proposal, self.rules.name)
+        return replace(better, lists=self.lists, json_lists=self.json_lists, number=self.number)
 
     def warn_of_other_pages(self) -> None:
         for page in self.other_pages:
@@ -66,8 +91,12 @@ def suggest(
     name: str | None = None,
     fields: Sequence[str] | None = None,
     kind: str | None = None,
+    body: Any = None,
 ) -> Rules:
     """Find the main list on `page`, and return an editable config for it as `Rules`.
+
+    The page may be an API's answer. Give the `body` that it was asked for with, if any, and the
+    config sends and pages that. JSON inside a page is taken if it is fuller than the visible list.
 
     `example` holds some values of one record by field name; it picks the list and names those
     fields. `number`, counted from 1, takes another list than the best. `more_pages` are other
@@ -93,9 +122,18 @@ def suggest(
     {'name': 'Dune', 'price': 9.99, '_url': 'https://shop.example/books'}
     """
     suggestion = propose(
-        page, example, number=number, more_pages=more_pages, name=name, fields=fields, kind=kind
+        page,
+        example,
+        number=number,
+        more_pages=more_pages,
+        name=name,
+        fields=fields,
+        kind=kind,
+        body=body,
     )
     suggestion.warn_of_other_pages()
+    if suggestion.json:
+        suggestion.json.warn_if_cut_short()
     if suggestion.rules.report:
         suggestion.rules.report.warn_of_missing(page.url)
     return suggestion.rules
@@ -113,6 +151,7 @@ def propose(
     fields: Sequence[str] | None = None,
     kind: str | None = None,
     needs_link: bool = False,
+    body: Any = None,
 ) -> Suggestion:
     """Like `suggest`, but also return the other lists. With a `number`, a menu is accepted.
 
@@ -122,15 +161,96 @@ def propose(
     wanted = wanted_fields(fields, kind)
     if wanted and needs_link and "url" not in map(standard_field, wanted):
         wanted.append("url")
-    page_index = PageIndex(page.root)
     values = clean_example(example) if example else None
+    query = JsonQuery([page, *more_pages], values, wanted, body)
+    if is_json_answer(page):
+        return _for_answer(query, number, name)
+    if body is not None:
+        raise InputError(f"{page.url}: a body is for an API, and this answer is not JSON")
+    return _for_page(query, number, following, name)
+
+
+def _for_answer(query: JsonQuery, number: int | None, name: str | None) -> Suggestion:
+    page, candidates = query.pages[0], answer_candidates(query)
+    if not candidates:
+        raise NoListError(f"{page.url}: its JSON holds no records.")
+    number = _checked_number(page, number, len(candidates))
+    suggestion = _json_suggestion(propose_json(query, candidates[number - 1]), name)
+    return replace(suggestion, json_lists=[entry.found for entry in candidates], number=number)
+
+
+def _for_page(
+    query: JsonQuery, number: int | None, following: Page | None, name: str | None
+) -> Suggestion:
+    """Take the visible list or the embedded one, whichever is asked for or else is fuller."""
+    page, lists = query.pages[0], list[DataList]()
+    try:
+        visible, failure = _for_markup(query, lists, number, following, name), None
+    except (NoListError, InputError) as error:
+        visible, failure = None, error
+    if number is not None and number <= len(lists):
+        candidates, chosen = [], None
+    else:
+        shown = VisibleRecords(page, visible.rules) if visible else None
+        candidates = embedded_candidates(query, shown)
+        chosen = fuller_than_visible(query, candidates, shown) if number is None else None
+    if number is not None and (lists or candidates):
+        _checked_number(page, number, len(lists) + len(candidates))
+        chosen = candidates[number - len(lists) - 1] if candidates else None
+    json_lists = [candidate.found for candidate in candidates]
+    proposal = propose_json(query, chosen) if chosen else None
+    if proposal and following and proposal.paging:
+        continued = proposal.continued(proposal.paging, following)
+        # Some pages embed their first records only, while their markup goes on.
+        goes_on = visible is not None and following in visible.pages and not (continued or number)
+        is_cut = goes_on and shown and len(proposal.plan.records[page]) < 2 * len(shown.records)
+        proposal = None if is_cut else continued or replace(proposal, paging=None)
+    if proposal and chosen:
+        number = len(lists) + candidates.index(chosen) + 1
+        suggestion = _json_suggestion(proposal, name)
+        return replace(suggestion, lists=lists, json_lists=json_lists, number=number)
+    if visible is None:
+        raise failure or NoListError(page.url)
+    return replace(visible, json_lists=json_lists)
+
+
+def _json_suggestion(proposal: JsonProposal, name: str | None) -> Suggestion:
+    plan, query = proposal.plan, proposal.query
+    if len(plan.report.missing) == len(plan.step["data"]):
+        if query.wanted:
+            raise _no_fields(query.pages[0], query.wanted, plan.report)
+        raise NoListError(f"{query.pages[0].url}: its JSON holds no records.")
+    starts = [page for page in query.pages if page in plan.records]
+    rules = _rules(proposal.step, proposal.unreached(starts), name, plan.key)
+    rules.report = plan.report
+    has_links = plan.link is not None or "url" in plan.report.left_out
+    pages, others = list(plan.records), plan.other_pages
+    return Suggestion(rules, [], 1, plan.link, pages, others, has_links, json=proposal)
+
+
+def _checked_number(page: Page, number: int | None, count: int) -> int:
+    if number is not None and not 1 <= number <= count:
+        raise InputError(f"{page.url}: there is no list {number}; choose from 1 to {count}")
+    return number or 1
+
+
+def _for_markup(
+    query: JsonQuery,
+    lists: list[DataList],
+    number: int | None,
+    following: Page | None,
+    name: str | None,
+) -> Suggestion:
+    """Suggest a config for a visible list. It fills `lists` with the page's, even if it fails."""
+    (page, *more_pages), values, wanted = query.pages, query.example, query.wanted
+    page_index = PageIndex(page.root)
     located = LocatedExample(page, page_index, values) if values else None
-    lists = located.lists() if located else find_lists(page, page_index)
+    lists += located.lists() if located else find_lists(page, page_index)
+    # A higher number means a list in the page's JSON.
+    number = number if number and 1 <= number <= len(lists) else None
     if not lists or not (located or number or lists[0].is_content):
         raise _no_list(page, example_given=bool(located), has_menus=bool(lists))
-    number = 1 if number is None else number
-    if not 1 <= number <= len(lists):
-        raise InputError(f"{page.url}: there is no list {number}; choose from 1 to {len(lists)}")
+    number = number or 1
     keep = located.record_in if located else None
     found = lists[number - 1] = best_segmentation(lists[number - 1], keep)
     found, other_pages = merge_lists(found, page_index, more_pages)
@@ -146,7 +266,7 @@ def propose(
     else:
         plan = write_step(found, wanted=wanted)
     if wanted and not plan.step["data"]:
-        raise _no_fields(page, wanted, plan)
+        raise _no_fields(page, wanted, plan.report)
     if not plan.step["data"]:
         raise _no_list(page, example_given=False, has_menus=False)
     pages = [page for page, _ in found.parts]
@@ -164,7 +284,7 @@ def suggest_for_pages(
         raise InputError("one record a page needs at least two pages to compare")
     plan = write_step(pages_as_list(pages), wanted=wanted)
     if wanted and not plan.step["data"]:
-        raise _no_fields(pages[0], wanted, plan)
+        raise _no_fields(pages[0], wanted, plan.report)
     if not plan.step["data"]:
         raise NoListError("the pages show the same text, so there is nothing to extract")
     rules = _rules(plan.step, pages, name, None)
@@ -245,9 +365,9 @@ def config_name(url: str) -> str:
     return "records"
 
 
-def _no_fields(page: Page, wanted: Sequence[str], plan: ListStep) -> NoListError:
+def _no_fields(page: Page, wanted: Sequence[str], report: FieldReport) -> NoListError:
     message = f"{page.url}: its records have none of the fields {', '.join(wanted)}."
-    offered = f" They have: {', '.join(plan.report.left_out)}." if plan.report.left_out else ""
+    offered = f" They have: {', '.join(report.left_out)}." if report.left_out else ""
     return NoListError(message + offered)
 
 

@@ -100,7 +100,7 @@ def write_step(
         by_name = {keys["field"]: keys for keys in fields}
         report.missing = [name for name in wanted if name not in by_name]
         fields = [keys for keys in fields if keys["field"] not in wanted]
-        fields += [by_name.get(name) or _null_field(name) for name in wanted]
+        fields += [by_name.get(name) or null_field(name) for name in wanted]
     given = [column.shown for column in written.columns.values()]
     for name, column in table.by_own_name.items():
         if column.shown not in given and name not in written.columns:
@@ -109,7 +109,7 @@ def write_step(
     return ListStep(step | {"data": fields}, next(links, None), report, "url" in table.by_own_name)
 
 
-def _null_field(name: str) -> dict[str, Any]:
+def null_field(name: str) -> dict[str, Any]:
     """A standard column keeps its type, so that it agrees with other sites' in one table."""
     keys: dict[str, Any] = {"field": name, "value": None}
     column = STANDARD_COLUMNS.get(standard_field(name) or name, Column(name))

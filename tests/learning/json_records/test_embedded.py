@@ -1,0 +1,70 @@
+"""`suggest` weighs the JSON inside a page against the list that the page shows."""
+
+import html
+import json
+
+import pytest
+
+from tests.support.json_pages import NAMES, cards, column, html_page, next_data, products, suggested
+
+STOCK = products(12)
+LEGEND = "<ul>" + "".join(f"<li><b>{c}</b> means {c}-grade timber" for c in "ABCD") + "</ul>"
+
+
+def apollo(records):
+    store = {f"Product:{r['id']}": r | {"__typename": "Product"} for r in records}
+    root = {'products({"first":12})': [{"__ref": name} for name in store]}
+    return f"<script>window.__APOLLO_STATE__={json.dumps(store | {'ROOT_QUERY': root})}</script>"
+
+
+def app_router(records):
+    stream = f'0:["$","$L2",null,{{"items":"$1"}}]\n1:{json.dumps(records)}\n'
+    pushes = (json.dumps([1, part]) for part in (stream[:70], stream[70:]))
+    return "".join(f"<script>self.__next_f.push({push})</script>" for push in pushes)
+
+
+def nuxt_2(records):
+    entries = (
+        f"{{id:{r['id']},name:{r['name']!r},slug:{r['slug']!r},price:{r['price']},new:a}}"
+        for r in records
+    )
+    data = f"{{data:[{{products:[{','.join(entries)}]}}]}}"
+    return f"<script>window.__NUXT__=(function(a){{return {data}}}(false));</script>"
+
+
+EMBEDDINGS = {
+    "next data": lambda records: next_data({"products": records}),
+    "app router": app_router,
+    "apollo": apollo,
+    "nuxt 2": nuxt_2,
+    "variable": lambda records: f"<script>var stock = {json.dumps(records)}; draw()</script>",
+    "attribute": lambda records: (
+        f'<div data-props="{html.escape(json.dumps({"items": records}))}">'
+    ),
+}
+each_embedding = pytest.mark.parametrize("embed", EMBEDDINGS.values(), ids=EMBEDDINGS)
+
+
+@each_embedding
+def test_embedded_records_are_taken_before_a_legend(embed):
+    _, records = suggested(html_page(LEGEND + embed(STOCK)))
+    assert column(records, "title") == NAMES
+    assert column(records, "price") == column(STOCK, "price")
+
+
+@each_embedding
+def test_a_longer_embedded_list_gets_its_links_from_the_shown_part(embed):
+    _, records = suggested(html_page(cards(STOCK[:6]) + embed(STOCK)))
+    assert column(records, "url") == [f"https://shop.example/p/{r['slug']}" for r in STOCK]
+
+
+def test_the_visible_list_stays_if_the_json_adds_nothing():
+    step, records = suggested(html_page(cards(STOCK) + next_data({"products": STOCK})))
+    assert ("extractor" in step, len(records)) == (False, 12)
+
+
+@pytest.mark.parametrize("key", ["recommendations", "navigation", "products"])
+def test_other_records_do_not_displace_a_real_list(key):
+    others = [r | {"name": f"Garden tool {r['id']}"} for r in products(40, 50)]
+    _, records = suggested(html_page(cards(STOCK) + next_data({key: others})))
+    assert column(records, "title") == NAMES

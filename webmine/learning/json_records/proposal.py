@@ -1,0 +1,177 @@
+"""Choose the JSON records of an answer or a page, as `suggest` does for a visible list."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from webmine.errors import InputError, PageError
+from webmine.extractors.json import api_error
+from webmine.extractors.more_pages import MorePage
+from webmine.learning.examples import Example, not_found
+from webmine.learning.json_records.columns import JsonColumn
+from webmine.learning.json_records.examples import JsonExample
+from webmine.learning.json_records.lists import JsonList
+from webmine.learning.json_records.paging import PagingChoice, PagingFinder
+from webmine.learning.json_records.plans import JsonPlan, plan_for
+from webmine.learning.json_records.ranking import MAX_LISTS, is_empty_envelope, ranked_lists
+from webmine.learning.json_records.sources import JsonSource, answer_sources, embedded_sources
+from webmine.learning.json_records.weighing import VisibleRecords, embedded_lists, is_fuller
+from webmine.page.page import Page
+from webmine.paging import next_page, pager_selector
+from webmine.rules import Rules
+from webmine.values.json_values import find_all
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class JsonQuery:
+    """What the user has given and asked for."""
+
+    pages: Sequence[Page]
+    example: Example | None = None
+    wanted: Sequence[str] | None = None
+    # The body of the request that the first page answers.
+    body: Any = None
+
+
+@dataclass
+class JsonCandidate:
+    """Records that could be taken, and the columns that the example names in them."""
+
+    found: JsonList
+    named: dict[str, JsonColumn] = field(default_factory=dict)
+
+
+@dataclass
+class JsonProposal:
+    """A json step for a candidate, with the ways in which its list may go on."""
+
+    query: JsonQuery
+    candidate: JsonCandidate
+    plan: JsonPlan
+    choices: list[PagingChoice]
+    # The way that the step takes.
+    paging: PagingChoice | None
+    # Whether the answer says that it is not the whole list.
+    says_more: bool
+
+    @property
+    def step(self) -> dict[str, Any]:
+        return self.step_with(self.paging)
+
+    def step_with(self, paging: PagingChoice | None) -> dict[str, Any]:
+        body = self.query.body
+        request = {} if body is None else {"body": body} | ({} if body else {"method": "POST"})
+        return request | self.plan.step | ({"paginate": paging.paginate} if paging else {})
+
+    def next_request(self, paging: PagingChoice, page: Page) -> MorePage | None:
+        """Return the page that follows one, if the list goes on in this way."""
+        step = Rules({"scraping": [self.step_with(paging)]}).first_steps[0]
+        return next(iter(step.read(page).more_pages), None)
+
+    def unreached(self, pages: Sequence[Page]) -> list[Page]:
+        """Leave out the pages that paging will reach, which need not be start URLs."""
+        if self.paging is None or len(pages) == 1:
+            return list(pages)
+        reached = {more.url for page in pages if (more := self.next_request(self.paging, page))}
+        return [pages[0], *(page for page in pages[1:] if page.link_base not in reached)]
+
+    def warn_if_cut_short(self) -> None:
+        if self.says_more and self.paging is None:
+            message = '%s: it says that the list goes on, but not how. Add "paginate" to the config'
+            logger.warning(message, self.query.pages[0].url)
+
+    def continued(self, paging: PagingChoice, following: Page) -> "JsonProposal | None":
+        """Return the proposal with this paging, if the page it leads to has further records."""
+        pages = [*self.query.pages, following]
+        plan = plan_for(self.candidate.found, pages, self.query.wanted, self.candidate.named)
+        first = set(map(str, plan.records[pages[0]]))
+        later = list(map(str, plan.records.get(following, ())))
+        if 2 * sum(record not in first for record in later) <= len(later):
+            return None
+        return replace(self, plan=plan, paging=paging)
+
+
+def answer_candidates(query: JsonQuery) -> list[JsonCandidate]:
+    """Return the records of a JSON answer, the best first."""
+    try:
+        sources = answer_sources(query.pages[0])
+    except PageError as error:
+        raise PageError(f"{query.pages[0].url}: {error}") from None
+    lists = ranked_lists(sources)
+    if not any("title" in found.standard or len(found.records) > 1 for found in lists):
+        _check_for_error(query.pages[0], sources)
+        # An envelope around an empty list is no record.
+        lists = [found for found in lists if not (found.is_item and is_empty_envelope(found))]
+    if not query.example:
+        return [JsonCandidate(found) for found in _distinct(lists)]
+    documents = [source.documents for source in sources]
+    example = JsonExample(query.example, query.pages[0])
+    for name in example.missing_in(documents)[:1]:
+        texts = (text[:200] for text in find_all(documents, str))
+        raise not_found(name, example.values[name].value, texts, query.pages[0].url)
+    if candidates := _holding(example, lists):
+        return candidates
+    raise InputError(f"{query.pages[0].url}: the example's values are not in one record of it")
+
+
+def _check_for_error(page: Page, sources: Sequence[JsonSource]) -> None:
+    for source in sources:
+        if message := api_error(source.documents[0]):
+            raise PageError(f"{page.url}: the API answered with an error: {message}")
+
+
+def embedded_candidates(query: JsonQuery, visible: VisibleRecords | None) -> list[JsonCandidate]:
+    """Return the records in a page's scripts and attributes that may be its content."""
+    page = query.pages[0]
+    if not query.example:
+        return [JsonCandidate(found) for found in _distinct(embedded_lists(page, visible))]
+    lists = embedded_lists(page, visible) if visible else ranked_lists(embedded_sources(page))
+    return _holding(JsonExample(query.example, page), [f for f in lists if not f.is_item])
+
+
+def _holding(example: JsonExample, lists: Sequence[JsonList]) -> list[JsonCandidate]:
+    candidates = [JsonCandidate(*found) for found in map(example.locate, lists) if found]
+    # A value in a record's own list, such as a variant's name, more likely means that list.
+    candidates.sort(key=lambda candidate: all(column.many for column in candidate.named.values()))
+    return candidates[:MAX_LISTS]
+
+
+def _distinct(lists: Sequence[JsonList]) -> list[JsonList]:
+    """Leave out further ways to read the same records, and objects that are parts of them."""
+    kept: list[JsonList] = []
+    for found in lists:
+        is_repeat = any(found.records == other.records for other in kept)
+        is_slight = kept and found.is_item and "title" not in found.standard
+        is_member = kept and found.is_part and isinstance(found.path[-1], str)
+        if not (is_repeat or is_slight or is_member):
+            kept.append(found)
+    return kept[:MAX_LISTS]
+
+
+def propose_json(query: JsonQuery, candidate: JsonCandidate) -> JsonProposal:
+    """Write the step for a candidate. Its paging is the best that needs no trying."""
+    page, found = query.pages[0], candidate.found
+    plan = plan_for(found, query.pages, query.wanted, candidate.named)
+    finder = PagingFinder(page, found, query.body)
+    choices = finder.choices()
+    if found.source.is_embedded and not found.is_item and next_page(page):
+        choices.insert(0, PagingChoice(pager_selector(page) or "auto"))
+    paging = next((choice for choice in choices if not choice.is_guess), None)
+    says_more = not found.is_item and finder.signs.says_more
+    return JsonProposal(query, candidate, plan, choices, paging, says_more)
+
+
+def fuller_than_visible(
+    query: JsonQuery, candidates: Sequence[JsonCandidate], visible: VisibleRecords | None
+) -> JsonCandidate | None:
+    """Return the candidate to take in place of the visible list, if there is one."""
+    for candidate in candidates[:2]:
+        plan = plan_for(candidate.found, query.pages[:1], query.wanted, candidate.named)
+        if query.wanted and len(plan.report.missing) == len(plan.step["data"]):
+            continue
+        if visible is None or is_fuller(plan, visible, bool(query.wanted)):
+            return candidate
+    return None
