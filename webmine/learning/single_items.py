@@ -41,13 +41,20 @@ def item_step(
     step = start_urls(pages) | {"extractor": "item", "options": {"kind": kind}}
     if wanted and tuple(wanted) != KINDS[kind]:
         step["data"] = [{"field": name} for name in wanted]
-    reader = Rules({"scraping": [step]}).first_steps[0]
+    return step, item_report(step, pages)
+
+
+def item_report(step: dict[str, Any], pages: Sequence[Page]) -> FieldReport:
+    """Say which fields a step with the `item` extractor finds on the pages, and how surely."""
+    reader, kind = Rules({"scraping": [step]}).first_steps[0], step["options"]["kind"]
     records = [record for page in pages for record in reader.read(page).records]
     reports = [item.report for page in pages if (item := find_item(page, kind))]
     report = FieldReport()
-    for name in wanted or KINDS[kind]:
+    for name in (field.field for field in reader.fields):
         if all(record[name] in (None, []) for record in records):
             report.missing.append(name)
+        elif name in step["options"]:  # a selector reads it, and no model
+            continue
         elif known := [each.confidence[name] for each in reports if name in each.confidence]:
             report.confidence[name] = fmean(known)
-    return step, report
+    return report

@@ -6,13 +6,16 @@ from typing import Any
 from webmine.config.steps import Step
 from webmine.config.validation import Model, validate_part
 from webmine.errors import ConfigError, InputError
+from webmine.extractors.css import checked
 from webmine.extractors.fixed_fields import FixedFields
 from webmine.learning.garbage_collection import collection_paused
 from webmine.learning.items.evidence import Evidence
 from webmine.learning.items.labelled_values import LabelledValues
 from webmine.learning.items.reading import Item, item_in
 from webmine.learning.kinds import KINDS, STANDARD_COLUMNS, checked_kind
+from webmine.page.css import compile_css
 from webmine.page.page import Page
+from webmine.page.text import visible_text
 from webmine.values.columns import Column
 from webmine.values.conventions import Conventions
 
@@ -22,14 +25,18 @@ class ItemOptions(Model):
 
     kind: str | None = None
     """The kind of item, such as `product`. Absent: each page decides."""
+    title: str | None = None
+    """CSS for the item's heading. A page that has it is read as `kind`, whatever it looks like."""
 
 
 class ItemExtractor:
     """Reads one record from a page that is about one item, and none from any other page."""
 
     def __init__(self, step: Step) -> None:
+        options = validate_part(ItemOptions, step.options, "options")
+        self._title = options.title and checked(compile_css, options.title, "options", "title")
         try:
-            self._kind = checked_kind(validate_part(ItemOptions, step.options, "options").kind)
+            self._kind = checked_kind(options.kind)
         except InputError as error:
             raise ConfigError(str(error), ["options", "kind"]) from None
         asked = [name.strip().lower() for f in step.data for name in f.find or [f.field]]
@@ -40,9 +47,14 @@ class ItemExtractor:
         self.conventions = Conventions()
 
     def extract(self, page: Page) -> Iterator[dict[str, Any]]:
+        headings = self._title.select(page.root) if self._title else []
+        title = next(filter(None, map(visible_text, headings)), None)
         with collection_paused():
             evidence = Evidence(page, conventions=self.conventions)
-            item = item_in(evidence, self._kind)
+            item = item_in(evidence, self._kind, is_known=title is not None)
+        if item and title:
+            item.values["title"] = title
+            page.remarks.pop("item title", None)
         if item is None:
             page.remarks["item"] = (
                 f"it gave no record, as it shows no single {self._kind or 'item'}"

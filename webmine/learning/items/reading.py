@@ -81,8 +81,9 @@ def find_item(page: Page, kind: str | None = None) -> Item | None:
         return item_in(Evidence(page), kind)
 
 
-def item_in(evidence: Evidence, kind: str | None) -> Item | None:
-    kind = _kind_to_read(evidence, kind)
+def item_in(evidence: Evidence, kind: str | None, is_known: bool = False) -> Item | None:
+    """With `is_known`, the caller vouches that the page is an item of that kind."""
+    kind = kind if kind and is_known else _kind_to_read(evidence, kind)
     if kind is None:
         return None
     stated = evidence.metadata.statements(kind)
@@ -104,7 +105,7 @@ def item_in(evidence: Evidence, kind: str | None) -> Item | None:
             evidence.page.remarks[f"item {name}"] = str(difference)
     _add_derived(item, evidence, mentions.get("price", []), statements)
     item.report.missing = [name for name, value in item.values.items() if value is None]
-    return item if item.report.confidence.keys() - DERIVED else None
+    return item if is_known or item.report.confidence.keys() - DERIVED else None
 
 
 def element_scores(
