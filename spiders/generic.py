@@ -151,6 +151,8 @@ class GenericSpider(WebmineSpider):
         try:
             if is_sitemap_or_form(step, state):
                 found += self._follow_sitemap_or_form(step, page, state, response)
+            elif step.step.discover:
+                found += self._discover(step, page, state, visit)
             elif not (state.list_id and response.status == 204):  # past the last page
                 if self._link_follower and step.is_first:
                     found += self._link_follower.links(page, state)
@@ -209,6 +211,21 @@ class GenericSpider(WebmineSpider):
                 not r.state.sitemap for r in requests
             )
         return requests
+
+    def _discover(
+        self, step: StepRules, page: Page, state: RequestState, visit: Visit
+    ) -> Iterator[CrawledRecord | NextRequest]:
+        from webmine.traversal.discovering import discover
+
+        assert step.step.discover is not None
+        found = discover(step.step.discover, page, state, visit.url)
+        yield from found.requests
+        if found.item:
+            yield from self._read(step, found.item, state, visit)
+        elif found.objection:
+            raise ForeignPageError(found.objection)
+        else:
+            visit.content = comparable_hash([request.url for request in found.requests])
 
     def _read(
         self, step: StepRules, page: Page, state: RequestState, visit: Visit

@@ -28,6 +28,7 @@ from webmine.rules import Rules
 from webmine.run.run import required_run_of
 from webmine.run.visit import Visit
 from webmine.traversal.exploring import LinkFollower
+from webmine.traversal.first_item import FirstItemSearch
 from webmine.traversal.joining import NextRequest
 from webmine.traversal.request_state import RequestState, ordinal
 from webmine.traversal.sitemaps_and_forms import is_sitemap_or_form
@@ -50,6 +51,8 @@ class SampleSpider(GenericSpider):
         self.name = "sample"
         super().__init__(**arguments)
         self._pages_left = self.job["up_to"] or len(self.job["urls"])
+        # By start URL: that of a step with `discover` stands for the first item that it leads to.
+        self._searches: dict[str, FirstItemSearch] = {}
         self._links = LinkFollower(self.job["follow"] or "") if self.job["up_to"] else None
 
     def prepare(self, settings: BaseSettings) -> None:
@@ -76,12 +79,20 @@ class SampleSpider(GenericSpider):
         sitemaps = set(map(masked, step.step.url)) if step.step.sitemap else ()
         for index, url in enumerate(self.job["urls"]):
             state = RequestState(step.id, ordinal(index), source=url, sitemap=int(url in sitemaps))
+            if step.step.discover and url in map(masked, step.step.url):
+                self._searches[url] = FirstItemSearch(step.step.discover, state)
             starts.append(NextRequest(first_sitemap(url) if state.sitemap else url, state))
         return self._outputs(starts, None, is_start=True)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
         state, page = RequestState.from_json(response.meta[STATE]), self.page_of(response)
         step = self.rules.steps[state.step]
+        if search := self._searches.get(state.source or ""):
+            item = search.item_on(page, state, self.visit_of(response.request).url)
+            if item is None:
+                yield from self._search_on(search)
+                return
+            state, page = search.start, item
         if is_sitemap_or_form(step, state):
             yield from self._pass_through(step, response, state)
             return
@@ -100,7 +111,16 @@ class SampleSpider(GenericSpider):
             self.current_run().stop("enough")
 
     def page_lost(self, request: Request, visit: Visit) -> Iterator[Any]:
-        _answer(RequestState.from_json(request.meta[STATE]), visit.url, cause=visit.cause)
+        state = RequestState.from_json(request.meta[STATE])
+        if state.parent and (search := self._searches.get(state.source or "")):
+            return self._search_on(search)
+        _answer(state, visit.url, cause=visit.cause)
+        return iter(())
+
+    def _search_on(self, search: FirstItemSearch) -> Iterator[Any]:
+        if request := search.next_request():
+            return self._outputs([request], None)
+        _answer(search.start, search.start.source or "", cause="it leads to no item")
         return iter(())
 
     def _steps_to_run(self) -> Iterable[StepRules]:
@@ -125,7 +145,7 @@ def _answer(state: RequestState, url: str, **parts: Any) -> None:
     print(json.dumps(line))
 
 
-def main() -> int:
+def main(spider: type[SampleSpider] = SampleSpider) -> int:
     job = read_job()
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "webmine.settings")
     settings = get_project_settings()
@@ -139,7 +159,7 @@ def main() -> int:
         step = rules.steps[job["step"]]
         if job["render"] and not step.step.render:
             step.step = step.step.model_copy(update={"render": Render()})
-        crawler = process.create_crawler(SampleSpider)
+        crawler = process.create_crawler(spider)
         crawling = process.crawl(crawler, config=rules, job=job)
         process.start()
         crawling.result()

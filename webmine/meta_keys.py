@@ -34,6 +34,10 @@ DEDUPE_SALT = "webmine_apart"
 """Text that is added to the request's key. Two requests for one URL that differ here are both
 made, as when two rows link to one page."""
 
+PAGE_IDENTITY = "webmine_identity"
+"""A URL that stands for the request's own in its key. Requests that agree in it are duplicates,
+as when each category has its own address for a product."""
+
 QUOTA = "webmine_quota"
 """`[group, limit]`: the frontier takes at most `limit` requests of the group. It holds a list to
 its `max_pages`, even across workers."""

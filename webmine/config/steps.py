@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from webmine.config.discovery import Discover
 from webmine.config.fields import Field, Strings, check_unique_names
 from webmine.config.forms import Form
 from webmine.config.paging import Paging
@@ -52,6 +53,8 @@ class Step(Model):
     """
     sitemap: Annotated[Sitemap | None, switch(Sitemap, str)] = None
     """The start URLs are sitemaps, or sites that have them. A string is a sitemap's URL."""
+    discover: Discover | None = added_key(None)
+    """The step reads the items that its start URLs lead to, through lists and sitemaps."""
     method: Annotated[Literal["GET", "POST", "PUT"] | None, BeforeValidator(_upper_case)] = None
     """Absent: POST with a `body`, else GET."""
     headers: dict[str, str] = {}
@@ -141,6 +144,9 @@ class Step(Model):
             raise problem('the form says what is sent; leave out "method" and "body"', "form")
         if self.paging and self.paging.place == "body" and not (self.method or self.body):
             raise problem('needs a "body" or a "method" in the step', "paginate", "in")
+        for key in ("sitemap", "form", "body", "paginate", "max_pages"):
+            if self.discover and getattr(self, key):
+                raise problem('has no meaning beside "discover", which finds the pages', key)
         has_links = isinstance(self.paginate, str) and self.paginate.lower() != "auto"
         for index, field in enumerate(self.data):
             if field.from_link and not has_links:
@@ -148,6 +154,8 @@ class Step(Model):
         for index, step in enumerate(self.next):
             if step.sitemap:
                 raise problem('only a step in "scraping" has sitemaps', "next", index, "sitemap")
+            if step.discover:
+                raise problem('belongs in a step of "scraping"', "next", index, "discover")
             has_own_request = step.body is not None or step.form or step.render or step.headers
             if not has_own_request and not all(map(PARAMETER.search, step.url)):
                 cause = (

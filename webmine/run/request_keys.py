@@ -2,13 +2,14 @@
 
 from scrapy import Request
 
-from webmine.meta_keys import DEDUPE_SALT
+from webmine.meta_keys import DEDUPE_SALT, PAGE_IDENTITY
 from webmine.page.urls import page_key
 from webmine.values.hashing import hash_bytes
 
 
 def request_key(request: Request) -> int:
-    text = f"{request.method} {page_key(request.url)} {request.meta.get(DEDUPE_SALT, '')} "
+    page = request.meta.get(PAGE_IDENTITY) or page_key(request.url)
+    text = f"{request.method} {page} {request.meta.get(DEDUPE_SALT, '')} "
     return hash_bytes(text.encode() + request.body)
 
 

@@ -33,6 +33,11 @@ def follow_sitemap_or_form(
     """Return where such a page leads. `asked` is its URL before redirects. Raises `PageError`."""
     if step.step.sitemap and state.sitemap:
         return list(_listed(step.step.sitemap, page, state, asked))
+    if step.step.discover:
+        from webmine.traversal.discovering import listed_in_sitemap
+
+        _check_depth(state)
+        return list(listed_in_sitemap(step.step.discover, page, state))
     from webmine.page.forms import submit
 
     form, values = step.step.form[state.forms], {**arguments, **state.fields}
@@ -45,11 +50,15 @@ def is_robots_file(url: str) -> bool:
     return url.endswith("/robots.txt")
 
 
+def _check_depth(state: RequestState) -> None:
+    if state.sitemap > MAX_SITEMAP_DEPTH:
+        raise PageError(f"sitemaps are nested more than {MAX_SITEMAP_DEPTH} deep")
+
+
 def _listed(sitemap: Sitemap, page: Page, state: RequestState, asked: str) -> Iterator[NextRequest]:
     from webmine.page.sitemaps import SitemapEntry, read_sitemap, sitemaps_in_robots
 
-    if state.sitemap > MAX_SITEMAP_DEPTH:
-        raise PageError(f"sitemaps are nested more than {MAX_SITEMAP_DEPTH} deep")
+    _check_depth(state)
     # A site that has no robots.txt may redirect from it to any page.
     if is_robots_file(asked) or is_robots_file(page.url):
         robots = page.url if is_robots_file(page.url) else asked

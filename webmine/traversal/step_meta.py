@@ -9,6 +9,7 @@ from webmine.meta_keys import (
     IS_EXPLORED,
     IS_PAGING,
     LAST_MODIFIED,
+    PAGE_IDENTITY,
     QUOTA,
     RENDER_STEP,
     RESOURCE_KIND,
@@ -16,6 +17,7 @@ from webmine.meta_keys import (
     REVISIT_POLICY,
     URL_FRAGMENT,
 )
+from webmine.page.urls import site_of
 from webmine.rules import Rules
 from webmine.traversal.joining import NextRequest, list_id
 from webmine.traversal.sitemaps_and_forms import is_robots_file, is_sitemap_or_form
@@ -37,6 +39,9 @@ def meta_for(
         meta[DEDUPE_SALT] += f" {list_id(state)} {state.forms} {state.number}"
     if is_sitemap_or_form(step, state):
         return meta
+    if written.discover:
+        url = next_request.url
+        meta[PAGE_IDENTITY] = site_of(url) + written.discover.patterns.identity(url)
     if len(rules.steps) > 1:
         meta[REUSE_DOWNLOAD] = True
     if written.max_pages:
