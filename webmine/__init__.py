@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from webmine.page.page import Page
     from webmine.paging import next_page
     from webmine.rules import Rules, load
+    from webmine.sites.exploring import explore_site
 
 __all__ = [
     "Page",
     "Rules",
     "WebmineError",
     "__version__",
+    "explore_site",
     "find_item",
     "learn",
     "load",
@@ -39,6 +41,7 @@ __all__ = [
 _HOMES = {
     "Page": "webmine.page.page",
     "Rules": "webmine.rules",
+    "explore_site": "webmine.sites.exploring",
     "find_item": "webmine.learning.items.reading",
     "learn": "webmine.learning.learn",
     "load": "webmine.rules",

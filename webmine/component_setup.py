@@ -46,6 +46,8 @@ def enable_components(settings: BaseSettings, rules: Rules, secrets: Secrets) ->
         _enable_browser(settings)
     if login:
         components.LOGIN.enable(settings)
+    if settings.get("WEBMINE_EXPLORED"):
+        components.EXPLORED_PAGES.enable(settings)
     if secrets:
         _enable_secrets(settings, secrets)
     if any(field.downloads for step in steps for field in step.fields):

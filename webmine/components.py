@@ -83,6 +83,8 @@ FIRST_BYTES = _downloader("webmine.middlewares.first_bytes.FirstBytesMiddleware"
 # Between the re-visit middleware and the pace, so that what these two change is what is stored.
 SECRET_MASKING = _downloader("webmine.middlewares.secret_masking.SecretMaskingMiddleware", 952)
 RENDER = _downloader("webmine.middlewares.render.RenderMiddleware", 955)
+# The last before the pace, so that its answers cost no wait and are otherwise like downloads.
+EXPLORED_PAGES = _downloader("webmine.middlewares.explored.ExploredPagesMiddleware", 958)
 FEED_DISCOVERY = OptionalComponent(
     "SPIDER_MIDDLEWARES", "webmine.middlewares.feed_discovery.FeedDiscoveryMiddleware", 40
 )
