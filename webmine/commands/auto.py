@@ -4,13 +4,18 @@
   webmine auto https://shop.example/books --fields title,price,isbn --details -O books.csv
   webmine auto https://hall.example/whats-on https://club.example/gigs --kind event -O events.csv
   webmine auto https://shop.example/books --example title="Dune" --max-pages 5 -O books.csv
+  webmine auto https://shop.example/ --site -O products.csv
 
 A list gives a record for each entry, and a page about one product or article gives one record.
 If the wrong list is taken, choose another with --list N or give an --example. To change the
 fields, edit the saved config and run `webmine crawl generic -a config=books.json`.
+
+With --site, the URL is a home page. webmine explores the site, shows its kinds of item, and gets
+all of the main kind. --kind takes another, by its number, its type or its folder.
 """
 
 import argparse
+import tempfile
 from itertools import chain, count
 from pathlib import Path
 
@@ -19,6 +24,7 @@ from webmine.commands.crawl import run_scrapy
 from webmine.commands.display import note, show_rows
 from webmine.commands.draft_report import field_rows, report_gaps, report_source
 from webmine.commands.drafting import add_list_options, draft_config
+from webmine.commands.whole_site import add_site_options, draft_site, hint_for_draft
 from webmine.config.url_templates import check_web_url
 from webmine.errors import InputError
 
@@ -33,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config", type=Path, metavar="FILE", help="save the config here (default: beside -O)"
     )
+    add_site_options(parser)
     add_list_options(parser)
 
 
@@ -46,9 +53,23 @@ def run(args: argparse.Namespace) -> int:
     if args.config and output and args.config.resolve() == output.resolve():
         raise InputError(f"{output}: cannot hold both the config and the records")
     name_source = args.config or output
-    draft = draft_config(
-        args.urls, args, name_source.stem if name_source else None, reads_items=True
-    )
+    name = name_source.stem if name_source else None
+    if args.site:
+        with tempfile.TemporaryDirectory(prefix="webmine-") as explored:
+            draft = draft_site(args, name, Path(explored))
+            args.set = [*args.set, f"WEBMINE_EXPLORED={explored}"]
+            return _save_and_crawl(draft, args, output)
+    if args.explore is not None:
+        raise InputError("--explore is the budget of --site, which was not given")
+    draft = draft_config(args.urls, args, name, reads_items=True)
+    hint = hint_for_draft(draft) if len(args.urls) == 1 else None
+    code = _save_and_crawl(draft, args, output)
+    if hint:
+        note(hint)
+    return code
+
+
+def _save_and_crawl(draft: ConfigDraft, args: argparse.Namespace, output: Path | None) -> int:
     for step in draft.steps:
         report_source(draft, step)
         show_rows(field_rows(draft, step), to_stderr=True)
@@ -58,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     note(f"Saved {' and '.join(map(str, saved))}, to edit and to crawl with again.")
     words = ["generic", "-a", f"config={path.resolve()}"]
     words += [word for setting in args.set for word in ("-s", setting)]
-    if target:
+    if target := args.replace or args.append:
         words += ["-O" if args.replace else "-o", target]
     return run_scrapy(words)
 

@@ -14,7 +14,7 @@ def report_source(config: ConfigDraft, draft: StepDraft) -> None:
     """Say which list or which items the step reads."""
     suggestion, step = draft.suggestion, draft.step
     place = f"{draft.pages[0].url}: " if len(config.steps) > 1 else ""
-    if step.get("extractor") == "item":
+    if step.get("extractor") == "item" and "discover" not in step:
         pages, kind = plural(len(draft.pages), "page"), step["options"]["kind"]
         note(f"{place}Found one {kind} on {pages}. --list 1 takes a list on the page instead.")
     if suggestion is None:

@@ -13,6 +13,7 @@ from webmine.commands.display import note
 from webmine.commands.field_options import add_field_options
 from webmine.commands.pages import add_page_options, read_pages
 from webmine.commands.settings_argument import settings_of
+from webmine.commands.whole_site import hint_at_site
 from webmine.errors import InputError, PageError, WebmineError
 from webmine.extractors.field_report import FieldReport
 from webmine.learning.examples import parse_flags
@@ -75,7 +76,8 @@ def draft_config(
         left = [page for page in left if page not in done]
     steps += items.steps()
     if not steps:
-        raise failures[0]
+        hint = hint_at_site(pages[0], 0, is_paged=False) if reads_items else None
+        raise NoListError(f"{failures[0]} {hint}") if hint else failures[0]
     for failure in failures:
         note(f"warning: {failure} It was left out.")
     return ConfigDraft(name, steps)
