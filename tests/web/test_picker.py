@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.department_store import DepartmentStore
 from tests.support.jobs import as_json
 from tests.support.storefront import TITLES, Storefront
 
@@ -221,3 +222,17 @@ def test_a_proposal_shows_its_confidences_and_what_it_left_out(app, site, page):
     picker.click(page.locator("[data-field=price] input"))
     page.keyboard.type("_paid\n")
     expect(page.locator(".confidence")).to_have_count(0)
+
+
+def test_a_home_page_leads_to_the_whole_site(app, site, page):
+    store = DepartmentStore(site)
+    picker = Picker(page, app.url).open(site.url())
+    expect(page.get_by_text("This page looks like a small part of its site")).to_be_visible()
+    picker.press("Explore the whole site")
+    kinds = page.get_by_role("radiogroup", name="Kinds of item")
+    expect(kinds.get_by_role("radio", name="product, ")).to_be_checked()
+    expect(kinds.get_by_role("radio", name="article, about 4")).to_be_visible()
+    picker.press("Take this kind")
+    expect(picker.preview).to_contain_text("InStock")
+    assert picker.config["scraping"][0]["discover"]["items"][0] == "/products/{id}"
+    assert sorted(row["title"] for row in picker.run_and_download()) == sorted(store.prices)

@@ -37,6 +37,8 @@ class ProposalResponse(ApiModel):
     """The page's lists, the main one first."""
     needs_scripts: bool = False
     """The page looks drawn by its scripts."""
+    larger_site: str | None = None
+    """Why the page looks like a small part of its site, if it does."""
     confidence: dict[str, float] = {}
     """By field, the probability that it holds what its name says."""
     left_out: dict[str, str] = {}

@@ -15,11 +15,14 @@ from webmine.page.decoding import codec_for
 from webmine.page.submission import sending_codec
 from webmine.rules import Rules
 from webmine.scheduling.reports import ApiModel
+from webmine.sites.exploring import explore_site
+from webmine.sites.limits import DEFAULT_BUDGET, MAX_BUDGET, MIN_BUDGET
 from webmine.traversal.step_pages import first_step_of
 from webmine.web.picking import display, formats, offers, proposals
 from webmine.web.picking.drafts import draft_rules, step_of
 from webmine.web.picking.preview import PreviewResponse, preview
 from webmine.web.picking.selecting import select_records
+from webmine.web.picking.whole_site import SiteResponse, describe_site, larger_site
 from webmine.web.responses import RequestBody
 from webmine.web.routes.dependencies import PageCacheDep, WorkspaceDep
 
@@ -70,6 +73,15 @@ class ProposalRequest(RequestBody):
     """One page for its list, or several of one template for one record each."""
     number: int | None = None
     """Which of the page's lists to take, from 1; default: its main one."""
+
+
+class SiteRequest(DraftRequest):
+    """A site to explore, from the step's first start URL."""
+
+    examples: Annotated[list[str], pydantic.Field(max_length=MAX_SAMPLE_PAGES)] = []
+    """Addresses of the items that are wanted."""
+    budget: int = pydantic.Field(DEFAULT_BUDGET, ge=MIN_BUDGET, le=MAX_BUDGET)
+    """The most pages to look at."""
 
 
 class SelectionRequest(RequestBody):
@@ -153,7 +165,31 @@ def view_page(page: Annotated[str, Path(alias="id")], cache: PageCacheDep) -> HT
 def propose(body: ProposalRequest, cache: PageCacheDep) -> proposals.ProposalResponse:
     """Mine a page's list, or compare pages of one template, and propose a step."""
     with cache.lock:
-        return proposals.propose_step(list(map(cache.get, body.pages)), body.number)
+        pages = list(map(cache.get, body.pages))
+        proposal = proposals.propose_step(pages, body.number)
+        return proposal.model_copy(update={"larger_site": larger_site(pages[0], proposal.step)})
+
+
+@router.post("/site")
+def explore(body: SiteRequest, workspace: WorkspaceDep, cache: PageCacheDep) -> SiteResponse:
+    """Explore a site, and propose a step for each kind of item that it has."""
+    confinement = workspace.confinement
+    rules = draft_rules(body.document, confinement)
+    step = first_step_of(rules, step_of(rules, body.step))
+    starts = _start_urls(rules, step)
+    if not starts:
+        raise InputError("there is no start URL: type the address of a page")
+    with cache.fetching:
+        plan = explore_site(
+            starts[0],
+            examples=body.examples,
+            budget=body.budget,
+            render=bool(step.step.render),
+            config=rules.document,
+            settings=confinement.settings,
+            environment=confinement.environment,
+        )
+    return describe_site(plan)
 
 
 @router.post("/selection")

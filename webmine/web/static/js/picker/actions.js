@@ -29,13 +29,17 @@ export async function openAddress(session, typed, render) {
   Object.assign(session, { stepId, preview: null, picking: null, pageProblem: null });
   await session.edit(
     (config, step) => {
-      const [, ...more] = asList(step.url);
+      const [before, ...more] = asList(step.url);
+      // The patterns of one site say nothing of another page.
+      if (step.discover && isNew && before !== startUrl(typed))
+        for (const key of ["discover", "data", ...RECORD_KEYS]) delete step[key];
       step.url = more.length ? [startUrl(typed), ...more] : startUrl(typed);
       if (!render || !step.render) put(step, "render", render);
     },
     { merge: "address", undoable },
   );
-  if (isUntouched && session.pages.length)
+  const isBare = isNew && !fieldsOf(session.step).length;
+  if ((isUntouched || isBare) && session.pages.length && !session.step.discover)
     await takeList(session, null, { merge: "address", undoable });
 }
 

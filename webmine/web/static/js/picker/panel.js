@@ -7,6 +7,7 @@ import { icon } from "../ui/icons.js";
 import { setParameter, startPicking, suggestFields, takeList } from "./actions.js";
 import { fieldCard } from "./field-card.js";
 import { allSteps, dropStep, fieldsOf, isObject, parameterNames, parentOf, put } from "./steps.js";
+import { wholeSite } from "./whole-site.js";
 
 const FORMATS = ["csv", "xlsx", "json", "jsonl", "xml", "parquet", "atom"];
 const FORMAT_OPTIONS = [["", "No file"], ...FORMATS.map((name) => [name, name.toUpperCase()])];
@@ -15,9 +16,14 @@ const section = (...content) => h("section.stack", content);
 
 export function panel(session, pageView) {
   const setOnStep = (key) => (value) => session.edit((config, step) => put(step, key, value));
-  const parts = session.step
-    ? [records(session, setOnStep), fields(session, pageView), paging(session, setOnStep)]
-    : [null, null, null];
+  const { step } = session;
+  const isList = step && !step.discover;
+  const parts = [
+    step && wholeSite(session),
+    isList && records(session, setOnStep),
+    step && fields(session, pageView),
+    isList && paging(session, setOnStep),
+  ];
   return [levels(session), parameters(session), parts, running(session)];
 }
 

@@ -7,7 +7,7 @@ import { asList, parentOf, stepAt } from "./steps.js";
 const SAMPLE_PAGES = 3;
 const UNDO_STEPS = 200;
 // The keys that decide how a page is fetched. When one changes, the page is fetched again.
-const STEP_FETCH_KEYS = ["url", "render", "method", "headers", "body", "form", "sitemap"];
+const STEP_FETCH_KEYS = "url render method headers body form sitemap discover".split(" ");
 const CONFIG_FETCH_KEYS = ["headers", "parameters", "encoding", "login"];
 
 export class Session extends EventTarget {
