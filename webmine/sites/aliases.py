@@ -50,9 +50,9 @@ class Aliases:
         for page in self._kind.pages:
             for name, value in page.address.query:
                 values[name].add(value)
-        name = max(values, key=lambda name: len(values[name]), default=None)
+        varied = max(values, key=lambda name: len(values[name]), default=None)
         stems = {page.address.stem for page in self._kind.pages}
-        return name if name and len(values[name]) > len(stems) else None
+        return varied if varied and len(values[varied]) > len(stems) else None
 
     def _compared(self) -> Iterator[bool]:
         summaries = self._site.summaries

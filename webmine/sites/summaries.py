@@ -158,7 +158,7 @@ def _row_of(link: Subtree) -> int:
 
 
 def _slot_of(link: Subtree) -> str:
-    steps, tree = [], link
+    steps, tree = list[str](), link
     while tree.parent is not None and tree.tag != "body" and len(steps) < SLOT_LEVELS + 1:
         steps.append(_names_of(tree.tag, tree.attributes.get("class") or "")[0])
         tree = tree.parent
