@@ -8,6 +8,7 @@ from webmine.version import VERSION
 
 POLITENESS: dict[str, Any] = {
     "ROBOTSTXT_OBEY": True,
+    "ROBOTSTXT_PARSER": "webmine.downloader.robots_parser.ProductTokenRobotParser",
     "DOWNLOAD_DELAY": 1.0,
     "DOWNLOAD_DELAY_JITTER": 0.0,
     "DOWNLOAD_TIMEOUT": 30,

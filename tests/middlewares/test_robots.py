@@ -1,6 +1,7 @@
 import time
 
 from tests.support.plain_spider import crawl, links
+from tests.support.shop import listing
 from tests.support.site import Reply, redirect
 
 RULES = (
@@ -65,3 +66,15 @@ def test_robots_txt_can_be_turned_off(cli, site):
     site["/robots.txt"], site.fallback = RULES, "a page"
     crawl(cli, site.url("/private"), settings={"ROBOTSTXT_OBEY": False})
     assert [hit.path for hit in site.hits] == ["/private"]
+
+
+def test_the_group_is_that_of_the_name_which_the_site_sees(cli, site):
+    groups = {"Scrapy": "/", "webmine": "/a", "PriceBot": "/b"}
+    site["/robots.txt"] = "".join(f"User-agent: {n}\nDisallow: {p}\n" for n, p in groups.items())
+    site.fallback = "<li>x"
+    config = listing(site)
+    config["scraping"][0]["url"] = [site.url("/a"), site.url("/b")]
+    cli.crawl(config)
+    assert site.targets() == ["/b"]
+    cli.crawl(config | {"headers": {"user-agent": "Mozilla/5.0 (compatible; PriceBot/1.0)"}})
+    assert site.targets() == ["/b", "/a"]

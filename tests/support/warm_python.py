@@ -19,7 +19,7 @@ from pathlib import Path
 
 LIBRARIES = """
     scrapy.cmdline scrapy.core.downloader.handlers.http11 scrapy.downloadermiddlewares.cookies
-    scrapy.exporters scrapy.utils.test itemadapter protego pydantic.fields pydantic.main regex
+    scrapy.exporters scrapy.utils.test itemadapter pydantic.fields pydantic.main regex
     selectolax.lexbor sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite tinycss2
 """.split()  # noqa: SIM905
 

@@ -52,6 +52,12 @@ class CredentialsMiddleware(CrawlerComponent):
             self._from_urls[origin] = b"Basic " + b64encode(pair)
         return request.replace(url=parts._replace(netloc=host).geturl())
 
+    def user_agent_for(self, request: Request) -> str | None:
+        headers = (
+            _for_origin(self._spider.private_headers_of(request), origin_of(request.url)) or {}
+        )
+        return next((headers[name] for name in headers if name.lower() == "user-agent"), None)
+
     def process_request(self, request: Request) -> None:
         configured = self._spider.private_headers_of(request)
         if not (configured or self._from_urls) or not request.url.startswith("http"):

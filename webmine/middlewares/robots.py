@@ -29,6 +29,7 @@ from webmine.downloader.refusals import (
 )
 from webmine.downloader.waiting_requests import WaitingRequests
 from webmine.meta_keys import CRAWL_DELAY, IS_ROBOTS, MAY_BE_PRIVATE
+from webmine.middlewares.credentials import CredentialsMiddleware
 from webmine.page.urls import is_web_url, origin_of, resolve
 from webmine.policies.health import is_trouble
 from webmine.setting_values import is_on, is_set_by_user, number
@@ -83,12 +84,20 @@ class RobotsMiddleware(CrawlerComponent):
             raise type(robots.refusal)(str(robots.refusal)).counted(self._stats)
         crawl_delay = None
         if robots.parser:
-            agent = self._own_agent or request.headers.get(b"User-Agent") or self._usual_agent
+            agent = self._agent_of(request)
             if not robots.parser.allowed(request.url, agent):
                 self._stats.inc_value("robotstxt/forbidden")
                 raise Disallowed("robots.txt disallows it").counted(self._stats)
             crawl_delay = robots.parser.crawl_delay(agent)
         request.meta[CRAWL_DELAY] = crawl_delay or 0.0
+
+    def _agent_of(self, request: Request) -> str | bytes:
+        """Return the name that the site will see, which a config's `headers` may give."""
+        if self._own_agent:
+            return self._own_agent
+        credentials = self._crawler.get_downloader_middleware(CredentialsMiddleware)
+        configured = credentials and credentials.user_agent_for(request)
+        return configured or request.headers.get(b"User-Agent") or self._usual_agent
 
     async def _wait_for(self, origin: _Origin, request: Request) -> _Robots:
         if origin in self._waiting:
@@ -172,7 +181,7 @@ class RobotsMiddleware(CrawlerComponent):
         if body.startswith((b"\xff\xfe", b"\xfe\xff")):
             body = body.decode("utf-16", "replace").encode()
         if len(body) > MAX_FILE_BYTES:  # half a line could be a wider rule than the whole
-            body = body[:MAX_FILE_BYTES].rpartition(b"\n")[0]
+            body = body[: max(body.rfind(end, 0, MAX_FILE_BYTES + 1) for end in (b"\n", b"\r")) + 1]
         parser: RobotParser = build_from_crawler(self._parser_class, self._crawler, body)
         await self._crawler.signals.send_catch_log_async(
             signals.robots_parsed, robotparser=parser, request=page
