@@ -7,8 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.downloadermiddlewares import cookies
 from scrapy.settings import Settings
+from twisted.internet.task import Clock
+from twisted.internet.testing import StringTransport
+from twisted.web.client import HTTP11ClientProtocol, HTTPConnectionPool
 
 from tests.support.cli import REPOSITORY, Cli
 from tests.support.site import Reply, Site
@@ -156,6 +160,19 @@ def test_adapt_to_redis(redis_url):
     assert scrapy_internals.adapt_to_redis(crawler)
     requests = [Request("https://shop.example/", meta={"row": row}) for row in (b"a", b"b", b"a")]
     assert list(map(scheduler.enqueue_request, requests)) == [True, True, False]
+
+
+def test_limit_idle_connections():
+    clock, closed = Clock(), []
+    pool = HTTPConnectionPool(clock)
+    scrapy_internals.limit_idle_connections(SimpleNamespace(_pool=pool), 2)
+    for host in "abc":
+        connection = HTTP11ClientProtocol()
+        connection.makeConnection(StringTransport())
+        connection.transport.abortConnection = lambda host=host: closed.append(host)
+        pool._putConnection(host, connection)
+    assert (closed, len(clock.getDelayedCalls())) == (["a"], 2)
+    assert "self._pool" in inspect.getsource(HTTP11DownloadHandler.__init__)
 
 
 def test_each_function_has_a_test():

@@ -34,6 +34,9 @@ _HANDLERS: dict[str, Mapping[str, Any]] = {
     # A link on a site must not be able to read this machine's files.
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
 }
+_HTTP_HANDLERS = dict.fromkeys(
+    ("http", "https"), "webmine.downloader.connections.BoundedHttpHandler"
+)
 
 
 class Addon(CrawlerComponent):
@@ -73,6 +76,8 @@ class Addon(CrawlerComponent):
             settings.setdict(OWN_SPIDER_DEFAULTS, "addon")
         for name, ours in (*_ORDERED_COMPONENTS.items(), *_HANDLERS.items()):
             _add_components(settings[name], ours)
+        if settings.getbool("TWISTED_REACTOR_ENABLED"):  # without it, Scrapy has another handler
+            _add_components(settings["DOWNLOAD_HANDLERS"], _HTTP_HANDLERS)
         scrapy_internals.unlist_disabled_extensions(settings)
 
 

@@ -17,6 +17,7 @@ DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {
     "webmine.middlewares.robots.RobotsMiddleware": 100,
     "webmine.middlewares.redirects.MetaRefreshMiddleware": 580,
     "webmine.middlewares.redirects.RedirectMiddleware": 600,
+    "webmine.middlewares.start_timeout.StartTimeoutMiddleware": 610,
     "webmine.middlewares.revisit.RevisitMiddleware": 950,
     # These come after the caches, whose answers cost no wait and see no secret.
     "webmine.middlewares.pace.PaceMiddleware": 960,

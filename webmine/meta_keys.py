@@ -55,6 +55,9 @@ WANTED_KINDS = "webmine_wanted"
 """A list of `"feed"`, `"opml"` and `"html"`. The download stops once its first bytes show that it
 is none of them."""
 
+FULL_TIMEOUT = "webmine_full_timeout"
+"""A start page's `download_timeout`, while its last try has a shorter one."""
+
 # --- robots.txt
 
 IS_ROBOTS = "webmine_robots"
@@ -79,6 +82,9 @@ LAST_MODIFIED = "webmine_lastmod"
 
 IS_CONDITIONAL = "webmine_conditional"
 """True if webmine, and not the spider, added If-None-Match or If-Modified-Since."""
+
+NEEDS_COOKIES = "webmine_needs_cookies"
+"""True if the page is asked for in full, because its 304 lacked the cookies that it sets."""
 
 # --- Rendering
 

@@ -21,6 +21,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.defer import ensure_awaitable
 
 if TYPE_CHECKING:
+    from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
     from scrapy.crawler import Crawler
     from scrapy.extensions.feedexport import FeedExporter
     from scrapy.http.cookies import CookieJar
@@ -73,6 +74,23 @@ def switch_off_slot_delay(crawler: Crawler, hostname: str) -> None:
     downloader._delay = 0.0
     if slot_settings := downloader.per_slot_settings.get(hostname):
         downloader.per_slot_settings[hostname] = {**slot_settings, "delay": 0.0}
+
+
+def limit_idle_connections(handler: HTTP11DownloadHandler, most: int) -> None:
+    """Twisted's pool limits the idle connections to each host, but not their total."""
+    pool: Any = handler._pool
+    put_back = pool._putConnection
+
+    def put_back_within_limit(key: Any, connection: Any) -> None:
+        put_back(key, connection)
+        while len(pool._timeouts) > most:
+            oldest, timer = next(iter(pool._timeouts.items()))
+            its_key = timer.args[0]
+            timer.cancel()
+            pool._removeConnection(its_key, oldest)
+            oldest.transport.abortConnection()  # TLS would keep it open until the server agrees
+
+    pool._putConnection = put_back_within_limit
 
 
 def cached_address(host: str) -> str | None:

@@ -20,6 +20,7 @@ from twisted.internet.defer import Deferred
 
 from webmine.crawler_component import CrawlerComponent
 from webmine.downloader.budget import Budget
+from webmine.downloader.connections import connections_allowed
 from webmine.downloader.failure_messages import cause_of
 from webmine.downloader.host_queue import NOTEWORTHY_WAIT, HostQueue, HostQueueFactory
 from webmine.downloader.refusals import HostGivenUp, RefusedRequest, Stopping
@@ -45,7 +46,9 @@ class PaceMiddleware(CrawlerComponent):
         self._factory = HostQueueFactory(crawler.settings)
         self._budget = Budget(crawler)
         self._waiting_requests = WaitingRequests(crawler)
-        self._max_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS") or math.inf
+        self._max_in_flight = min(
+            crawler.settings.getint("CONCURRENT_REQUESTS") or math.inf, connections_allowed()
+        )
         self._queues: dict[str, HostQueue] = {}
         self._in_flight: dict[Request, tuple[HostQueue, float]] = {}
         self._with_waiters: set[HostQueue] = set()
