@@ -13,21 +13,24 @@ from typing import NamedTuple
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from scrapy.utils.datatypes import LocalCache
 
 from webmine import counters
 from webmine.crawler_component import CrawlerComponent
+from webmine.downloader import stored_headers
 from webmine.meta_keys import (
     FETCH_VARIANT,
     IS_CONDITIONAL,
     IS_ROBOTS,
     LAST_MODIFIED,
+    NEEDS_COOKIES,
     REUSE_DOWNLOAD,
     REVISIT_POLICY,
+    WANTED_KINDS,
 )
-from webmine.page.urls import canonical
+from webmine.page.urls import canonical, host_of
 from webmine.policies.revisit import after_check, first_visit, is_due
 from webmine.run.run import run_of
 from webmine.store import pages, runs
@@ -40,11 +43,6 @@ REUSED = "reused"
 ANSWERS_REMEMBERED = 10_000
 
 _VALIDATORS = {"Etag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
-_KEPT_HEADERS = (
-    *_VALIDATORS,
-    *("Cache-Control", "Content-Disposition", "Content-Encoding", "Content-Language"),
-    *("Content-Type", "Date", "Expires", "Link", "Location", "Refresh"),
-)
 _LASTING_STATUSES = frozenset({301, 302, 303, 307, 308, 404, 410})
 _CUT_OFF = frozenset({"dataloss", "download_stopped"})
 
@@ -66,6 +64,8 @@ class RevisitMiddleware(CrawlerComponent):
         if self._policy not in (False, "off"):
             is_due(self._policy, first_visit(0), 1)  # refuses a mistyped policy before any request
         self._is_first_run = len(runs.list_runs(run.store, run.stored.dataset, 2)) < 2
+        self._keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        self._cookies_received: set[tuple[str, str]] = set()
         self._pending: dict[Request, _Pending] = {}
         self._downloading: dict[int, asyncio.Event] = {}
         # Answers that the store does not have: redirects, dead links, and pages still being read.
@@ -80,6 +80,7 @@ class RevisitMiddleware(CrawlerComponent):
         for header in _VALIDATORS.values():  # a redirect copies them from the hop before
             if request.meta.get(IS_CONDITIONAL):
                 request.headers.pop(header, None)
+        request.meta.pop(IS_CONDITIONAL, None)
         key = self._key_of(request)
         if reuse:
             while event := self._downloading.get(key):
@@ -96,26 +97,34 @@ class RevisitMiddleware(CrawlerComponent):
             kept = replace(before, run_id=self._run.id)
             self._run.journal.visit_of(request).to_stored_page = lambda content: kept
             return self._unchanged(request, counters.NOT_DUE, key, before)
-        if before and request.method == "GET":
+        needs_cookies = request.meta.pop(NEEDS_COOKIES, False)
+        if before and request.method == "GET" and not needs_cookies:
             self._make_conditional(request, before)
         self._pending[request] = _Pending(key, before)
         if reuse:
             self._downloading[key] = asyncio.Event()
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if "Set-Cookie" in response.headers:
+            names = stored_headers.cookies_set_by(response.headers)
+            self._cookies_received.update((host_of(request.url), name) for name in names)
         pending = self._finish(request)
         if pending is None:
             return response
         key, before = pending
-        values = {name: b", ".join(response.headers.getlist(name)) for name in _KEPT_HEADERS}
-        headers = {name: value.decode("latin-1") for name, value in values.items() if value}
         if response.status == 304 and before:
-            # A 304 may renew these. The rest describe the body, whose dates may count from `Date`.
-            renewed = {n: v for n, v in headers.items() if not n.startswith(("Content-", "Date"))}
-            before = replace(before, headers=before.headers | renewed)
+            if request.meta.get(IS_CONDITIONAL) and self._misses_cookies(request, before):
+                return request.replace(dont_filter=True, meta={**request.meta, NEEDS_COOKIES: True})
+            before = replace(
+                before, headers=stored_headers.renewed(before.headers, response.headers)
+            )
             self._save_later(request, key, before, before.headers, None)
-            return self._unchanged(request, counters.NOT_MODIFIED, key, before)
+            whole = self._unchanged(request, counters.NOT_MODIFIED, key, before)
+            if cookies := response.headers.getlist("Set-Cookie"):
+                whole.headers.setlist("Set-Cookie", cookies)
+            return whole
+        headers = stored_headers.to_store(response.headers)
         if response.status == 200 and _CUT_OFF.isdisjoint(response.flags):
             self._save_later(request, key, before, headers, response.body)
             self._remember(request, key, headers, response.body)
@@ -140,14 +149,26 @@ class RevisitMiddleware(CrawlerComponent):
         return hash_bytes(text.encode() + request.body)
 
     def _is_due(self, request: Request, policy: str, before: pages.StoredPage) -> bool:
+        if self._misses_cookies(request, before):
+            return True
         modified = request.meta.get(LAST_MODIFIED)
         if modified is not None and policy != "always":
             return bool(modified >= before.history.checked_at)
         return is_due(policy, before.history, time.time())
 
+    def _misses_cookies(self, request: Request, before: pages.StoredPage) -> bool:
+        """Tell whether the page sets a cookie that this crawl lacks, and later pages may need."""
+        leads_nowhere = WANTED_KINDS in request.meta  # as a feed
+        if not self._keeps_cookies or leads_nowhere or request.meta.get("dont_merge_cookies"):
+            return False
+        names = stored_headers.cookies_set_with(before.headers)
+        return any((host_of(request.url), name) not in self._cookies_received for name in names)
+
     def _make_conditional(self, request: Request, before: pages.StoredPage) -> None:
         if request.meta.get(FETCH_VARIANT, "").startswith("rendered"):
             return  # a page's scripts can show new data while its source stays the same
+        if stored_headers.lacks_paging_headers(before.headers) and WANTED_KINDS not in request.meta:
+            return
         for validator, header in _VALIDATORS.items():
             if validator in before.headers:
                 request.headers[header] = before.headers[validator].encode("latin-1")
@@ -227,6 +248,6 @@ def abandon_download(crawler: Crawler, request: Request, error: Exception) -> No
 def _response(
     request: Request, status: int, stored: dict[str, str], body: bytes, flag: str
 ) -> Response:
-    headers = Headers(stored, encoding="latin-1")
+    headers = stored_headers.from_store(stored)
     kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
     return kind(request.url, status=status, headers=headers, body=body, flags=["cached", flag])
