@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -51,3 +52,49 @@ def test_a_webhook_waits_longer_each_time_and_is_given_up():
     times = [next_delivery(failures, 0) for failures in range(1, len(WEBHOOK_WAITS) + 2)]
     assert times.pop() is None
     assert times == sorted(set(times))
+
+
+@pytest.fixture(params=["named by the config", "the machine's"])
+def runs_between(request, monkeypatch):
+    """List the times, on the zone's clock, at which a scheduler would start runs."""
+
+    def follow(frequency, zone_name, start, hours):
+        monkeypatch.setenv("TZ", zone_name if request.param == "the machine's" else "UTC")
+        time.tzset()
+        named = None if request.param == "the machine's" else zone_name
+        last, shown = start - 1, []
+        while (due := next_run(frequency, last, 0, named)) < start + hours * 3_600:
+            assert due > last
+            shown.append(f"{datetime.fromtimestamp(due, ZoneInfo(zone_name)):%H:%M}")
+            last = due + 0.7
+        return shown
+
+    yield follow
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("zone", "change"),
+    [
+        ("Europe/Berlin", at(2026, 10, 25, 1)),
+        ("Europe/Berlin", at(2026, 3, 29, 1)),
+        ("Europe/Dublin", at(2026, 10, 25, 1)),
+        ("America/New_York", at(2026, 11, 1, 6)),
+        ("America/Santiago", at(2026, 4, 5, 3)),
+        ("America/Santiago", at(2026, 9, 6, 4)),
+        ("Australia/Lord_Howe", at(2026, 4, 4, 15)),
+    ],
+)
+def test_when_clocks_change_intervals_hold_and_a_fixed_time_runs_once(runs_between, zone, change):
+    assert len(runs_between("*/15 * * * *", zone, change - 7_200, hours=4)) == 16
+    for hour in (23, 0, 1, 2, 3):
+        assert len(runs_between(f"30 {hour} * * *", zone, change - 12 * 3_600, hours=24)) == 1
+
+
+def test_a_time_that_is_skipped_runs_as_the_clocks_jump(runs_between):
+    assert runs_between("30 2 * * *", "Europe/Berlin", at(2026, 3, 29), 30) == ["03:00", "02:30"]
+
+
+def test_a_run_in_the_repeated_hour_makes_no_past_time_due(runs_between):
+    assert runs_between("30 2 * * *", "Europe/Berlin", at(2026, 10, 25, 1, 10), 12) == []

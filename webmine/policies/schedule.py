@@ -4,7 +4,7 @@ The next run is counted from the last actual run, so any number of missed runs l
 """
 
 import calendar
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -24,6 +24,25 @@ SLACK_SHARE = 0.1
 WEBHOOK_WAITS = (2.0, 10.0, 60.0, 300.0, 1_800.0, 7_200.0, 21_600.0, 43_200.0)
 
 
+class _MachineZone(tzinfo):
+    """The machine's time zone with its changes. Python offers only its offset at one moment."""
+
+    def utcoffset(self, moment: datetime | None) -> timedelta:
+        assert moment is not None
+        shown = moment.replace(tzinfo=None, microsecond=0)
+        return timedelta(seconds=shown.replace(tzinfo=UTC).timestamp() - shown.timestamp())
+
+    def fromutc(self, moment: datetime) -> datetime:
+        seconds = moment.replace(tzinfo=UTC).timestamp()
+        return datetime.fromtimestamp(seconds).replace(tzinfo=self)  # noqa: DTZ006 (local time)
+
+    def dst(self, moment: datetime | None) -> None:
+        return None
+
+    def tzname(self, moment: datetime | None) -> None:
+        return None
+
+
 def next_run(
     frequency: str | None, last_run: float | None, saved_at: float, timezone: str | None = None
 ) -> float | None:
@@ -36,10 +55,13 @@ def next_run(
         return None
     span = _span(frequency)
     if span is None:
-        zone = ZoneInfo(timezone) if timezone else None
-        after = datetime.fromtimestamp(saved_at if last_run is None else last_run, zone)
-        tick = next(CronSim(frequency, after), None)
-        return None if tick is None else tick.timestamp()
+        zone = ZoneInfo(timezone) if timezone else _MachineZone()
+        after = saved_at if last_run is None else last_run
+        ticks = (
+            tick.timestamp() for tick in CronSim(frequency, datetime.fromtimestamp(after, zone))
+        )
+        # From within an hour that is repeated, the next 02:30 on the clock may be one that is past.
+        return next((tick for tick in ticks if tick > after), None)
     if last_run is None:
         return saved_at
     if span > MAX_SPAN_SECONDS:
