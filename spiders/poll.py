@@ -14,6 +14,8 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.asyncio import run_in_thread
 
 from webmine import components, counters
+from webmine.component_setup import visible_secrets
+from webmine.downloader.refusals import MissingLogin
 from webmine.errors import InputError, PageError
 from webmine.feeds.arguments import count_argument, yes_or_no
 from webmine.feeds.discovery.mining import why_no_feed
@@ -111,7 +113,11 @@ class PollSpider(WebmineSpider):
         feed = self.current_run().look_up(partial(feeds.get, feed_id=state["id"]))
         if not (feed and feed.login):
             return {}
-        return {origin_of(feed.login): login_headers(feed.login)}
+        try:
+            login = feed.login.filled(visible_secrets(self.settings))
+        except InputError as error:
+            raise MissingLogin(str(error)) from None
+        return {origin_of(login): login_headers(login)}
 
     async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
         state, visit = response.meta[STATE], self.visit_of(response.request)

@@ -24,11 +24,13 @@ from webmine.commands.display import ROWS_SHOWN, local_time, note, print_json_li
 from webmine.commands.output_argument import add_output_option
 from webmine.commands.store_argument import add_store_option, open_store
 from webmine.config.files import read_bytes, write_text
+from webmine.config.secrets import SECRET
 from webmine.config.url_lists import read_urls
 from webmine.config.url_templates import check_web_url
 from webmine.errors import Exit, InputError, PageError
 from webmine.feeds.addresses import feed_address
 from webmine.feeds.content import words_of
+from webmine.feeds.logins import HOW_TO_KEEP_OUT, FeedLogin, refuse_variables, with_marks
 from webmine.feeds.markup import MAX_FEED_BYTES, text_of
 from webmine.feeds.opml import Subscription, read_opml, write_opml
 from webmine.page.page import Page
@@ -37,6 +39,7 @@ from webmine.policies.feed_life import STATES
 from webmine.store import feeds, feeds_entries
 from webmine.store.database import Store
 from webmine.store.location import STORE_VARIABLE
+from webmine.store.pruning import reclaim_space
 from webmine.values.columns import Record
 from webmine.values.durations import format_duration, parse_duration
 from webmine.wording import plural
@@ -182,8 +185,18 @@ def _show_entries(entries: Generator[Record, None, None], limit: int) -> int:
 
 def _import(args: argparse.Namespace) -> int:
     wanted = [feed for source in args.sources for feed in _subscriptions_in(source)]
-    with open_store(args, create=True) as store, store.writing() as connection:
-        added = len(feeds.subscribe(connection, wanted, time.time()))
+    logins = [FeedLogin.of(feed.url, feed.names_variables) for feed in wanted]
+    with open_store(args, create=True) as store:
+        with store.writing() as connection:
+            earlier = [feeds.at_address(connection, f.url) for f in wanted if f.names_variables]
+            added = len(feeds.subscribe(connection, wanted, time.time()))
+        if any(feed and feed.login and not feed.login.names_variables for feed in earlier):
+            reclaim_space(store)  # or the file's free pages would still hold the password
+    if in_clear := sum(not login.names_variables for login in logins if login):
+        note(
+            f"warning: the store keeps the login of {plural(in_clear, 'feed')} unencrypted. "
+            f"To keep a password out of it: {HOW_TO_KEEP_OUT}"
+        )
     known = f", {len(wanted) - added:,} known already" if added < len(wanted) else ""
     note(
         f"{plural(added, 'feed')} added{known}." + " `webmine feeds poll` reads them." * bool(added)
@@ -192,8 +205,16 @@ def _import(args: argparse.Namespace) -> int:
 
 
 def _subscriptions_in(source: str) -> list[Subscription]:
-    if url := feed_address(source):
-        return [Subscription(url)]
+    names_variables = bool(SECRET.search(source))
+    if url := feed_address(with_marks(source) if names_variables else source):
+        return [Subscription(url, names_variables=names_variables)]
+    listed = _listed_in(source)
+    for feed in listed:
+        refuse_variables(feed.url)
+    return listed
+
+
+def _listed_in(source: str) -> list[Subscription]:
     path = Path(source).expanduser()
     if not os.path.exists(path) and _MEANT_AS_URL.match(source):  # noqa: PTH110 (never raises)
         check_web_url(without_user(source))

@@ -39,6 +39,13 @@ class HostGivenUp(RefusedRequest):
     is_failure = True
 
 
+class MissingLogin(RefusedRequest):
+    """A feed's login is in an environment variable that the poll does not have."""
+
+    reason = "login"
+    is_failure = True
+
+
 class OutOfScope(RefusedRequest):
     """The URL is outside `allowed_domains`, WEBMINE_SCOPE, WEBMINE_ALLOW or WEBMINE_DENY."""
 

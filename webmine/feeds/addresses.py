@@ -1,7 +1,6 @@
 """The addresses of feeds and entries: how they are written, and when two are one."""
 
 import re
-from urllib.parse import urlsplit
 
 from webmine.feeds.content import MAX_URL_LENGTH
 from webmine.page.urls import canonical, is_web_url, resolve, without_tracking, without_www
@@ -26,12 +25,6 @@ def feed_address(reference: str, base: str = "", codec: str = "utf-8") -> str | 
         return None
     url = resolve(base, reference, codec)
     return without_tracking(url.partition("#")[0]) if url and is_web_url(url) else None
-
-
-def login_of(url: str) -> str | None:
-    """Return `scheme://user:password@host`: a URL's login, with the one server that it is for."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}" if parts.username is not None else None
 
 
 def loose_key(url: str) -> str:

@@ -23,6 +23,8 @@ class Subscription:
     title: str | None = None
     link: str | None = None
     folder: str | None = None
+    # True if the marks in the URL's login stand for environment variables.
+    names_variables: bool = False
 
 
 @dataclass(frozen=True)

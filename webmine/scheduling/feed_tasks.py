@@ -13,6 +13,7 @@ from typing import IO, Literal
 
 from webmine.errors import InputError, OutputError
 from webmine.feeds.addresses import feed_address
+from webmine.feeds.logins import refuse_variables
 from webmine.feeds.opml import Subscription
 from webmine.page.urls import without_user
 from webmine.scheduling.dispatcher import STOP_GRACE_SECONDS
@@ -48,6 +49,7 @@ class FeedTasks:
 
     def find(self, address: str) -> FeedActivity:
         """Watch the feed at an address, or the feeds of the site there."""
+        refuse_variables(address)
         if (url := feed_address(address)) is None:
             raise InputError(f'"{address[:200]}" is not an http or https URL')
         if without_user(url) == url:

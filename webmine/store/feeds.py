@@ -7,7 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from webmine.errors import InputError
-from webmine.feeds.addresses import feed_address, login_of
+from webmine.feeds.addresses import feed_address
+from webmine.feeds.logins import FeedLogin
 from webmine.feeds.model import iso_at
 from webmine.feeds.opml import Subscription
 from webmine.page.urls import page_key, without_user
@@ -57,9 +58,9 @@ class StoredFeed:
         return self.life.read_at is None and self.about.get("found_by") == SEEN_IN_CRAWL
 
     @property
-    def login(self) -> str | None:
-        """The credentials, as `login_of` gives them. They are not in `url`, which is shown."""
-        return self.about.get("login")
+    def login(self) -> FeedLogin | None:
+        """The credentials. They are not in `url`, which is shown."""
+        return FeedLogin.from_json(self.about.get("login"))
 
     @property
     def subscription(self) -> Subscription:
@@ -166,19 +167,19 @@ def subscribe(
     added = []
     for wanted in subscriptions:
         known = at_address(connection, wanted.url, lock=True)
+        login = FeedLogin.of(wanted.url, wanted.names_variables)
+        given = {"login": login.to_json()} if login else {}
         if known is None:
             # Readers export the address as the title of a feed that has none.
             title = None if wanted.title == wanted.url else wanted.title
             about = {"title": title, "link": wanted.link, "folder": wanted.folder}
             about |= {"found_by": SEEN_IN_CRAWL if found_on else IMPORTED, "found_on": found_on}
-            add(connection, wanted.url, about, may_be_private, now)
+            add(connection, wanted.url, about | given, may_be_private, now)
             added.append(wanted)
-        elif not found_on:
-            login = login_of(wanted.url) or known.login
-            if known.life.state == "gone" or login != known.login:
-                life = feed_life.revived(known.life, now)
-                update(connection, replace(known, life=life, about=known.about | {"login": login}))
-                added.append(wanted)
+        elif not found_on and (known.life.state == "gone" or login not in (None, known.login)):
+            life = feed_life.revived(known.life, now)
+            update(connection, replace(known, life=life, about=known.about | given))
+            added.append(wanted)
     return added
 
 
@@ -191,7 +192,8 @@ def remove(connection: sa.Connection, feed_id: int) -> None:
 def add(
     connection: sa.Connection, url: str, about: dict[str, Any], may_be_private: bool, now: float
 ) -> StoredFeed:
-    about = about | {"login": login_of(url)}
+    login = FeedLogin.of(url)
+    about = {"login": login and login.to_json()} | about
     feed = StoredFeed(0, without_user(url), may_be_private, Life(added_at=now, due_at=now), about)
     feed_id = connection.execute(feeds.insert().returning(feeds.c.id), _row(feed)).scalar_one()
     add_addresses(connection, feed_id, [url])
