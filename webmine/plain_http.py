@@ -5,6 +5,9 @@ from http.client import HTTPResponse
 from typing import Any
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+from w3lib.url import safe_url_string
+
+from webmine.page.urls import login_headers, without_user
 from webmine.version import VERSION
 
 
@@ -18,7 +21,11 @@ class _NoRedirects(HTTPRedirectHandler):
 def open_url(
     url: str, headers: Mapping[str, str], timeout: float, body: bytes | None = None
 ) -> HTTPResponse:
-    """Send a GET, or a POST if there is a body. A redirect raises `HTTPError`, as a 4xx does."""
-    request = Request(url, body, {"User-Agent": f"webmine/{VERSION}", **headers})
+    """Send a GET, or a POST if there is a body. A redirect raises `HTTPError`, as a 4xx does.
+
+    The URL's `user:password@` becomes Basic authentication, and appears in no error.
+    """
+    headers = {"User-Agent": f"webmine/{VERSION}", **login_headers(url), **headers}
+    request = Request(safe_url_string(without_user(url)), body, headers)
     response: HTTPResponse = build_opener(_NoRedirects).open(request, timeout=timeout)
     return response

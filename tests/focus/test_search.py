@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import time
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -144,3 +145,31 @@ def test_the_terms_of_examples_go_only_to_a_source_that_the_user_named():
     assert names({}, query="birds", search={"ddgs": False}) == []
     with pytest.raises(InputError, match="KEY is not set"):
         names({}, query="birds", search={"brave": "${env:KEY}"})
+
+
+def test_ddgs_warns_when_its_engines_give_nothing_at_all(site, monkeypatch):
+    ddgs = pytest.importorskip("ddgs.ddgs", reason="needs the focus extra")
+    from ddgs.engines.duckduckgo import Duckduckgo
+
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    engine, site.fallback, warnings = Duckduckgo(timeout=60), Reply(status=429), []
+    engine.search_url = site.url("/html")
+    monkeypatch.setattr(ddgs.DDGS, "_get_engines", lambda *_: [engine])
+    assert meta_search([Ddgs()], "birds", 5, warnings.append) == []
+    assert site.targets()
+    assert ["rate" in warning for warning in warnings] == [True]
+
+
+def test_a_password_in_searxngs_address_is_sent_as_basic_and_never_shown(site):
+    def search(hit):
+        is_ann = hit.headers["Authorization"] == f"Basic {b64encode(b'ann:hunter2@').decode()}"
+        return answer({"results": [{"url": "http://a.example/a"}]}) if is_ann else Reply(status=401)
+
+    site["/search"], warnings = search, []
+    right, *wrong = (
+        SearxNG(site.root.replace("://", f"://ann:{password}@"))
+        for password in ("hunter2%40", "hunter2", "hunter2/x")
+    )
+    assert meta_search([right, *wrong], "birds", 1, warnings.append) == hits("a")
+    assert len(warnings) == 2
+    assert "hunter2" not in f"{warnings} {right!r}"

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from http.client import HTTPException
 from typing import Any, Protocol
 from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from webmine.errors import InputError, MissingExtraError, WebmineError
 from webmine.focus.topic import Search, Topic
-from webmine.page.urls import canonical, is_web_url
+from webmine.page.urls import canonical, is_web_url, without_user
 from webmine.plain_http import open_url
 
 FUSION_CONSTANT = 60
@@ -46,15 +46,20 @@ class SearchSource(Protocol):
 class SearxNG:
     """A SearXNG instance, asked through its JSON API."""
 
-    url: str
+    url: str = field(repr=False)
 
     @property
     def name(self) -> str:
-        return f"SearXNG at {urlsplit(self.url).netloc.rpartition('@')[2]}"
+        # Not by parsing: an address whose password holds a bare "/" must not be shown either.
+        host = self.url.rpartition("@")[2].rpartition("://")[2].partition("/")[0]
+        return f"SearXNG at {host}"
 
     def search(self, query: str, page: int) -> list[str]:
         url = self.url.partition("?")[0].rstrip("/").removesuffix("/search") + "/search"
-        hints = {403: 'add "json" to search.formats in its settings.yml'}
+        hints = {
+            401: "it needs the right USER:PASSWORD@ before the host of its address",
+            403: 'add "json" to search.formats in its settings.yml',
+        }
         answer = _get_json(url, {"q": query, "format": "json", "pageno": page + 1}, {}, hints)
         hits = _hits(answer.get("results"), "url")
         failed = answer.get("unresponsive_engines")
@@ -93,9 +98,12 @@ class Ddgs:
         try:
             found = DDGS(timeout=TIMEOUT_SECONDS).text(query, max_results=20, page=page + 1)
         except Exception as error:  # it passes on whatever its back ends raise
-            if "no results" in str(error).lower():
-                return []
-            raise SearchError(str(error)[:200]) from None
+            if "no results" not in str(error).lower():
+                raise SearchError(str(error)[:200]) from None
+            found = []
+        # ddgs takes an engine's 429 or 403 for an empty page, so the two cannot be told apart.
+        if not found and page == 0:
+            raise SearchError("no engine gave a hit; they may all be limiting this address's rate")
         return _hits(found, "href")
 
 
@@ -174,7 +182,7 @@ def _get_json(
         with open_url(f"{url}?{urlencode(query)}", headers, TIMEOUT_SECONDS) as response:
             body = response.read(MAX_ANSWER_BYTES)
     except HTTPError as error:
-        moved = error.headers.get("Location", "").partition("?")[0]
+        moved = without_user(error.headers.get("Location", "")).partition("?")[0]
         hint = f"it has moved to {moved}" if moved else hints.get(error.code, error.reason)
         error.close()
         raise SearchError(f"HTTP {error.code}: {hint}") from None

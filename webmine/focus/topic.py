@@ -14,7 +14,7 @@ from webmine.config.model import Politeness
 from webmine.config.sources import read_source
 from webmine.config.validation import Model, as_list, lower_case, problem, validate
 from webmine.errors import InputError
-from webmine.page.urls import is_web_url
+from webmine.page.urls import is_web_url, without_user
 from webmine.values.editing import REGEX_SECONDS
 
 TOPIC_VERSION = 1
@@ -31,7 +31,7 @@ _compiled = lru_cache(maxsize=256)(regex.compile)
 def _web_urls(urls: list[str]) -> list[str]:
     for index, url in enumerate(urls):
         if not is_web_url(url):
-            raise problem(f'"{url}" is not an http(s) URL', index)
+            raise problem(f'"{without_user(url)}" is not an http(s) URL', index)
     return urls
 
 
