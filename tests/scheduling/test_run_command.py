@@ -115,3 +115,25 @@ def test_two_schedulers_queue_one_run_and_wait_for_a_crawl_by_hand(cli, site):
         one.tick(), other.tick()
         assert (one.holds(job), other.holds(job)) == (True, False)
         assert jobs.find(store, job.name).status == "queued"
+
+
+def test_a_webhook_that_is_gone_is_not_tried_again(cli, site):
+    site["/hook"] = Reply(status=410)
+    with store_of(cli) as store:
+        store.transact(lambda db: deliveries.add(db, "{}", 0))
+        assert Webhook(site.url("/hook"), "secret").deliver_due(store) is None
+    assert site.targets() == ["/hook"]
+
+
+def test_a_webhooks_retry_after_holds_every_message_back(cli, site, make_site):
+    site["/hook"], started = Reply(status=429, headers={"Retry-After": 3_600}), time.time()
+    with store_of(cli) as store:
+        for _ in range(2):  # the second as a later `webmine run` would
+            store.transact(lambda db: deliveries.add(db, "{}", 0))
+            due = Webhook(site.url("/hook"), "secret").deliver_due(store)
+            assert started + 3_599 < due < time.time() + 3_601
+        assert site.targets() == ["/hook"]
+        other = make_site()
+        other["/hook"] = "fine"
+        assert Webhook(other.url("/hook"), "secret").deliver_due(store) > started + 3_599
+        assert other.targets() == ["/hook"]

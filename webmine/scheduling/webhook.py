@@ -9,24 +9,26 @@ import secrets
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from http.client import HTTPException
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from urllib.error import HTTPError
 from uuid import uuid4
 
-from w3lib.url import safe_url_string
-
 from webmine.config.files import read_text
 from webmine.errors import InputError, OutputError
-from webmine.page.urls import is_web_url, login_headers, without_user
+from webmine.page.urls import host_of, is_web_url
 from webmine.plain_http import open_url
+from webmine.policies.health import parse_retry_after
 from webmine.policies.schedule import next_delivery
 from webmine.scheduling.reports import RunReport
-from webmine.store import deliveries
+from webmine.store import deliveries, hosts
 from webmine.store.database import Store
 from webmine.store.history import changes_of
 from webmine.store.runs import StoredRun
+from webmine.values.durations import format_duration
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +85,12 @@ def secret_in(path: Path) -> str:
     raise InputError(f"{path}: is empty; delete it to have a new secret made")
 
 
+class _Failure(NamedTuple):
+    cause: str
+    is_final: bool = False
+    retry_after: float = 0.0
+
+
 @dataclass(frozen=True)
 class Webhook:
     """The URL that messages are posted to, and the secret that signs them."""
@@ -96,34 +104,50 @@ class Webhook:
 
     def deliver_due(self, store: Store) -> float | None:
         """Send what is due. Return when the next message is, or None if the outbox is empty."""
+        # A Retry-After holds for every message and every sender, as a site's does for crawls.
+        receiver = f"webhook {host_of(self.url)}"
         while delivery := deliveries.first(store):
             if delivery.due_at > time.time():
                 return delivery.due_at
+            if pause := hosts.look(store, receiver).rest:
+                return time.time() + pause
             if not deliveries.take(store, delivery, time.time() + 3 * TIMEOUT_SECONDS):
                 continue
-            cause, retry_at = self._post(delivery.body.encode()), None
-            if cause:
-                retry_at = next_delivery(delivery.failures + 1, time.time())
-                outcome = "it will be tried again" if retry_at else "giving up on this message"
-                logger.warning("The webhook failed (%s); %s", cause, outcome)
+            failure, retry_at = self._post(delivery.body.encode()), None
+            if failure:
+                retry_at = _next_try(failure, delivery.failures + 1)
+                if failure.retry_after:
+                    hosts.rest(store, receiver, failure.retry_after)
             deliveries.settle(store, delivery, retry_at)
         return None
 
-    def _post(self, body: bytes) -> str | None:
-        """Return the cause of a failure."""
+    def _post(self, body: bytes) -> _Failure | None:
         timestamp = str(int(time.time()))
         headers = {
             "Content-Type": "application/json",
             "X-Webmine-Timestamp": timestamp,
             "X-Webmine-Signature": signature(self.secret, timestamp, body),
         }
-        headers |= login_headers(self.url)
-        url = safe_url_string(without_user(self.url))
         try:
-            open_url(url, headers, TIMEOUT_SECONDS, body).close()
+            open_url(self.url, headers, TIMEOUT_SECONDS, body).close()
         except HTTPError as error:
             error.close()
-            return f"HTTP {error.code}"
+            asked, date = error.headers.get("Retry-After", ""), error.headers.get("Date", "")
+            retry_after = parse_retry_after(asked, date, time.time()) or 0.0
+            return _Failure(f"HTTP {error.code}", error.code == HTTPStatus.GONE, retry_after)
         except (OSError, HTTPException) as error:
-            return str(getattr(error, "reason", error)) or type(error).__name__
+            return _Failure(str(getattr(error, "reason", error)) or type(error).__name__)
         return None
+
+
+def _next_try(failure: _Failure, failures: int) -> float | None:
+    """Log the failure, and return when to send the message again, or None to give it up."""
+    now = time.time()
+    usual = next_delivery(failures, now)
+    if usual is None or failure.is_final:
+        logger.warning("The webhook failed (%s); giving up on this message", failure.cause)
+        return None
+    retry_at = max(usual, now + failure.retry_after)
+    wait = format_duration(retry_at - now)
+    logger.warning("The webhook failed (%s); it will be tried again in %s", failure.cause, wait)
+    return retry_at
