@@ -11,8 +11,12 @@ from webmine.errors import InputError
 
 # Scrapyd passes an argument on a command line, where Linux allows one word 128 KiB.
 MAX_INLINE_BYTES = 120_000
-# schedule.json reads these itself.
-_RESERVED = ("project", "spider", "jobid", "priority", "setting", "settings")
+_RESERVED = (
+    # schedule.json reads these itself.
+    *("project", "spider", "jobid", "priority", "setting", "settings"),
+    # Scrapyd's queue and launcher use these names for their own values.
+    *("name", "spider_name", "self", "_job", "_project", "_spider"),
+)
 _RUN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 
 
@@ -46,7 +50,10 @@ def spread(loads: Mapping[str, int], workers: int) -> list[str]:
 def portable_arguments(spider: str, arguments: Mapping[str, str]) -> dict[str, str]:
     """Validate rules that are a local file or JSON, and inline them. A deployed name stays."""
     if taken := [name for name in _RESERVED if name in arguments]:
-        raise InputError(f'Scrapyd cannot pass on an argument named "{taken[0]}"')
+        raise InputError(
+            f'Scrapyd cannot pass on an argument named "{taken[0]}", which it uses itself. '
+            'Rename it, or give its value in the config\'s "parameters"'
+        )
     portable = dict(arguments)
     if spider not in ("generic", "focused"):
         return portable
