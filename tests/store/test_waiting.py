@@ -4,13 +4,13 @@ import signal
 import sqlite3
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
 from tests.support.cli import NO_DELAY
 from tests.support.servers import query, wait_until
-from tests.support.shop import Shop
+from tests.support.shop import Shop, listing
 from tests.support.stored_runs import begin, entry
 from tests.support.web_app import Served
 from webmine.store import frontier, jobs, runs, waiting, workers
@@ -93,6 +93,28 @@ def test_downloads_finish_while_another_process_holds_the_lock(cli, site, words)
         out, err = process.communicate(timeout=120)
     assert (process.returncode, len(out.splitlines())) == (0, 24), err
     assert len(site.targets()) == 25
+
+
+def test_runs_begin_and_end_beside_the_long_last_write_of_a_large_run(cli, site):
+    """The lock stands in for 250,000 records. benchmarks/unattended.py has the real ones."""
+    gate = threading.Event()
+    site["/late"], site["/early"] = "<li>late", lambda hit: gate.wait(120) and "<li>early"
+    for name in ("early", "late"):
+        cli.write(f"{name}.json", listing(site, f"/{name}"))
+    crawl = ("crawl", "generic", *NO_DELAY, "-a")
+    with started(cli, *crawl, "config=early.json") as early, ExitStack() as processes:
+        wait_until(lambda: "/early" in site.targets())
+        with locked(cli.folder / ".webmine/store.sqlite"):
+            gate.set()
+            late = processes.enter_context(started(cli, *crawl, "config=late.json"))
+            read_until_it_waits(early)
+            read_until_it_waits(late)
+            assert cli("runs").column("status") == ["running"]
+        for process in (early, late):
+            err = process.communicate(timeout=120)[1]
+            assert process.returncode == 0, err
+    for name in ("early", "late"):
+        assert cli("export", name).column("text") == [name]
 
 
 def test_ctrl_c_ends_the_wait_and_the_run_resumes(cli, site):

@@ -14,10 +14,10 @@ FIRST_ADDRESS = ipaddress.ip_address("127.1.0.1")
 
 
 class ManyHosts:
-    """Each host's every page is `<p>ADDRESS</p>`. `connections` counts those ever opened."""
+    """Each host's every page is `<p>ADDRESS</p>`."""
 
     def __init__(self, count):
-        self.connections, self._loop = 0, asyncio.new_event_loop()
+        self._loop = asyncio.new_event_loop()
         addresses = [str(FIRST_ADDRESS + number) for number in range(count)]
         starting = (asyncio.start_server(self._serve, address, 0) for address in addresses)
         self._servers = list(map(self._loop.run_until_complete, starting))
@@ -50,7 +50,6 @@ class ManyHosts:
         )
 
     async def _serve(self, reader, writer):
-        self.connections += 1
         body = f"<p>{writer.get_extra_info('sockname')[0]}</p>"
         head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n"
         with suppress(OSError, asyncio.IncompleteReadError):
