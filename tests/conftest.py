@@ -15,6 +15,9 @@ from tests.support.servers import (  # noqa: F401
 )
 from tests.support.site import Site
 
+# Without credentials, the clients of S3 and Google Cloud would ask the machine's metadata service.
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+
 settings.register_profile(
     "seeded",
     derandomize=True,

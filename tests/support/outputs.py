@@ -99,9 +99,8 @@ def s3_server():
     client = boto3.client("s3", "us-east-1", endpoint_url=url, **keys)
     client.create_bucket(Bucket="data")
     env = {name.upper(): value for name, value in keys.items()}
-    env |= {"AWS_ENDPOINT_URL": url, "AWS_EC2_METADATA_DISABLED": "true"}
     try:
-        yield client, env | {"AWS_DEFAULT_REGION": "us-east-1"}
+        yield client, env | {"AWS_ENDPOINT_URL": url, "AWS_DEFAULT_REGION": "us-east-1"}
     finally:
         server.shutdown()
         server.server_close()
@@ -120,6 +119,6 @@ def gcs_server():
     url = f"http://127.0.0.1:{port}"
     client = Client("test", AnonymousCredentials(), client_options={"api_endpoint": url})
     try:
-        yield client.bucket("data"), {"STORAGE_EMULATOR_HOST": url, "NO_GCE_CHECK": "true"}
+        yield client.bucket("data"), {"STORAGE_EMULATOR_HOST": url}
     finally:
         server.stop()
