@@ -64,7 +64,8 @@ class StoredFeed:
 
     @property
     def subscription(self) -> Subscription:
-        return Subscription(self.url, *map(self.about.get, ("title", "link", "folder")))
+        title, link, folder = map(self.about.get, ("title", "link", "folder"))
+        return Subscription(self.url, title, link, folder)
 
     def quality(self, now: float) -> float:
         return feed_life.quality(self.life, self.completeness, now)

@@ -112,7 +112,7 @@ def ping(engine: sa.Engine, server: Server) -> Literal["up", "restarting", "sile
 
     options = {**engine.dialect.create_connect_args(engine.url)[1], **server.options}
     options.pop("context", None)
-    answer = pq.PGconn.ping(make_conninfo(**options | {"connect_timeout": 2}).encode())
+    answer = pq.PGconn.ping(make_conninfo("", **options | {"connect_timeout": 2}).encode())
     if answer == pq.Ping.NO_RESPONSE:
         return "silent"
     return "restarting" if answer == pq.Ping.REJECT else "up"

@@ -73,7 +73,7 @@ def _has_heartbeat(store: Store) -> sa.ColumnElement[bool]:
     return workers.c.beat_at > store.clock - allowed
 
 
-def _has_died(worker: sa.Row[Any]) -> bool:
+def _has_died(worker: sa.Row[*tuple[Any, ...]]) -> bool:
     return bool(worker.machine == _machine()) and not _is_running(worker.pid)
 
 
