@@ -22,7 +22,7 @@ from webmine.learning.json_records.proposal import (
     propose_json,
 )
 from webmine.learning.json_records.sources import is_json_answer
-from webmine.learning.json_records.weighing import VisibleRecords
+from webmine.learning.json_records.visible_records import VisibleRecords
 from webmine.learning.kinds import wanted_fields
 from webmine.learning.lists import DataList, ListColumn, find_lists, merge_lists, pages_as_list
 from webmine.learning.lists.asked_fields import standard_field
@@ -132,8 +132,8 @@ def suggest(
         body=body,
     )
     suggestion.warn_of_other_pages()
-    if suggestion.json:
-        suggestion.json.warn_if_cut_short()
+    for warning in suggestion.json.warnings if suggestion.json else ():
+        logger.warning("%s: %s", page.url, warning)
     if suggestion.rules.report:
         suggestion.rules.report.warn_of_missing(page.url)
     return suggestion.rules
@@ -188,25 +188,23 @@ def _for_page(
         visible, failure = _for_markup(query, lists, number, following, name), None
     except (NoListError, InputError) as error:
         visible, failure = None, error
-    if number is not None and number <= len(lists):
-        candidates, chosen = [], None
-    else:
-        shown = VisibleRecords(page, visible.rules) if visible else None
-        candidates = embedded_candidates(query, shown)
-        chosen = fuller_than_visible(query, candidates, shown) if number is None else None
+    if visible and number is not None and 1 <= number <= len(lists):
+        return visible
+    shown = VisibleRecords(page, visible.rules) if visible else None
+    candidates = embedded_candidates(query, shown)
+    proposal = fuller_than_visible(query, candidates, shown) if number is None else None
     if number is not None and (lists or candidates):
-        _checked_number(page, number, len(lists) + len(candidates))
-        chosen = candidates[number - len(lists) - 1] if candidates else None
-    json_lists = [candidate.found for candidate in candidates]
-    proposal = propose_json(query, chosen) if chosen else None
+        place = _checked_number(page, number, len(lists) + len(candidates)) - len(lists)
+        proposal = propose_json(query, candidates[place - 1], shown) if place > 0 else None
     if proposal and following and proposal.paging:
         continued = proposal.continued(proposal.paging, following)
         # Some pages embed their first records only, while their markup goes on.
         goes_on = visible is not None and following in visible.pages and not (continued or number)
         is_cut = goes_on and shown and len(proposal.plan.records[page]) < 2 * len(shown.records)
         proposal = None if is_cut else continued or replace(proposal, paging=None)
-    if proposal and chosen:
-        number = len(lists) + candidates.index(chosen) + 1
+    json_lists = [candidate.found for candidate in candidates]
+    if proposal:
+        number = len(lists) + candidates.index(proposal.candidate) + 1
         suggestion = _json_suggestion(proposal, name)
         return replace(suggestion, lists=lists, json_lists=json_lists, number=number)
     if visible is None:

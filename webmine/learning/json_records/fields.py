@@ -1,8 +1,8 @@
 """Choose and write the fields of a json step: the standard columns, then the records' own."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,11 @@ from webmine.extractors.field_report import FieldReport
 from webmine.learning.examples import shortened
 from webmine.learning.json_records.columns import JsonColumn
 from webmine.learning.json_records.lists import JsonList
-from webmine.learning.json_records.page_values import ShownValues, with_shown_addresses
+from webmine.learning.json_records.page_values import (
+    ShownValues,
+    with_doubted_addresses,
+    with_shown_addresses,
+)
 from webmine.learning.json_records.paths import Each, expression
 from webmine.learning.json_records.prices import with_prices_settled
 from webmine.learning.json_records.standard_names import (
@@ -18,8 +22,10 @@ from webmine.learning.json_records.standard_names import (
     StandardColumn,
     converts,
     field_keys,
+    is_picture,
     is_timestamp,
     standard_columns,
+    without_zero,
 )
 from webmine.learning.kinds import STANDARD_COLUMNS
 from webmine.learning.lists.asked_fields import standard_field
@@ -41,7 +47,10 @@ _FOR_SCRIPTS = re.compile(
 )
 _ID = re.compile(r"(?:\w+_)?(?:id|uid|uuid|guid)")
 _COUNT = re.compile(r"(?:\w+_)?(?:id|count|year|rank)|(?:num|number)_\w+")
-_TIME = re.compile(r"\w*(?:_at|_utc|time|timestamp|date)|created|updated|modified")
+_TIME = re.compile(
+    r"\w*(?:_at|_on|_utc|_t|_ms|time|timestamp|date|epoch|_since|_until)|(?:date|time)_\w+|t"
+    r"|(?:last_)?(?:created|updated|modified|edited|published|posted|added|expire|expiry|start|end)"
+)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?: ?Z| ?[+-][\d:]{2,5})?)?")
 _TIME_OF_DAY = re.compile(r"(?<![\d:+-])(?!00:00(?::00)?(?![\d:]))\d\d?:\d\d")
 
@@ -55,6 +64,7 @@ class JsonField:
     confidence: float | None = None
     # Further columns that it reads.
     others: tuple[JsonColumn, ...] = ()
+    doubt: str = ""
 
 
 @dataclass
@@ -62,9 +72,13 @@ class JsonTable:
     """The fields that a list can give. `shown` is what the page around it shows, if any."""
 
     found: JsonList
+    # The address of the answer or the page.
+    url: str
     shown: ShownValues | None = None
-    # Columns that an example, or the visible list, has named.
+    # Columns that an example has named.
     named: Mapping[str, JsonColumn] = field(default_factory=dict)
+    # Filled by `write`: why some of the written values may be wrong.
+    doubts: list[str] = field(default_factory=list)
 
     def write(self, wanted: Sequence[str] | None) -> tuple[list[Keys], FieldReport]:
         """Return the fields, after any that an example names, and the report on them."""
@@ -81,6 +95,7 @@ class JsonTable:
             found = {n: written.pop(n, None) or self._asked(n, standard) for n in wanted}
             report.missing = [name for name, entry in found.items() if entry is None]
             written |= {n: entry or JsonField(null_field(n)) for n, entry in found.items()}
+        self.doubts = [f'"{name}" {e.doubt}' for name, e in written.items() if e.doubt]
         read = [entry.column for entry in written.values()]
         for name, entry in (standard | self._own).items():
             column = entry.column
@@ -92,21 +107,22 @@ class JsonTable:
 
     def _standard(self, asked: Sequence[str]) -> dict[str, JsonField]:
         found, shown = self.found, self.shown
-        standard = standard_columns(found.columns, found.noun, asked) if asked else found.standard
+        standard = standard_columns(found.columns, found.noun, asked, found.known)
         for name, column in self.named.items():
             if name in ("price", "old_price") and converts(column, "price"):
                 standard = {n: s for n, s in standard.items() if n != "sale_price"}
                 standard[name] = StandardColumn(column, 1, field_keys(name, column))
         if shown:
             standard = with_shown_addresses(standard, found, shown)
+        standard = with_doubted_addresses(standard, self.url, shown)
         standard = with_prices_settled(standard, found.columns, shown.text if shown else "")
         written = {}
         for name in filter(standard.__contains__, STANDARD_COLUMNS):
-            column, keys = standard[name].column, standard[name].keys
-            if name == "date" and _has_times(column):
-                keys = keys | {"type": "datetime"}
+            entry = standard[name]
+            has_times = name == "date" and _has_times(entry.column)
+            keys = entry.keys | ({"type": "datetime"} if has_times else {})
             written[name] = JsonField(
-                keys, column, standard[name].confidence, standard[name].others
+                keys, entry.column, entry.confidence, entry.others, entry.doubt
             )
         price = standard["price"].column if "price" in standard and "currency" in asked else None
         if price and price.is_text and converts(price, "currency"):
@@ -116,7 +132,7 @@ class JsonTable:
 
     def _usual(self, standard: dict[str, JsonField]) -> dict[str, JsonField]:
         # An id stays a column, though an address is built from it.
-        used = [e.column for e in standard.values() if "join('', " not in str(e.keys["find"])]
+        used = [e.column for e in standard.values() if not _is_built_from_id(e)]
         used += [column for entry in standard.values() for column in entry.others]
         # A field that reads the first of several objects leaves them whole.
         whole = [c for c in used if c and (Each.ENTRY not in c.path[:-1] or _is_list_of_names(c))]
@@ -128,7 +144,7 @@ class JsonTable:
         limit = MAX_OWN_OF_PAGE if self.found.source.is_embedded else MAX_OWN_OF_ANSWER
         by_depth = sorted(own, key=lambda name: len(getattr(own[name].column, "keys", ())))
         kept = [name for name in own if name in by_depth[:limit]]
-        wanted = [f"{name}_raw" if name in standard else name for name in kept]
+        wanted = [_beside_standard(name, own[name].column, standard) for name in kept]
         names = unique_names([*standard, *wanted])[len(standard) :]
         fields = standard | {new: own[name] for name, new in zip(kept, names, strict=True)}
         # A table keeps its author's order.
@@ -216,9 +232,26 @@ class JsonTable:
     def _named(self, name: str, column: JsonColumn, standard: dict[str, JsonField]) -> JsonField:
         same = [entry for entry in standard.values() if entry.column is column]
         if name in standard and standard[name].column is column:
-            return JsonField(standard[name].keys, column)
+            return replace(standard[name], confidence=None)
         is_built = same and "join(" in str(same[0].keys["find"])
         return JsonField(same[0].keys if same and not is_built else own_keys(column), column)
+
+
+def _is_built_from_id(entry: JsonField) -> bool:
+    is_built = "join('', " in str(entry.keys["find"])
+    return is_built and entry.column is not None and not is_picture(entry.column)
+
+
+def _beside_standard(name: str, column: JsonColumn | None, standard: Collection[str]) -> str:
+    """Keep a standard name from values that are something else, as an `author` that is a number."""
+    if name in standard:
+        return f"{name}_raw"
+    if name not in STANDARD_COLUMNS or column is None or len(column.keys) > 1:
+        return name
+    if column.is_number and name in ("author", "category", "brand", "company", "location"):
+        return f"{name}_id"
+    is_no_address = STANDARD_COLUMNS[name].type == "url" and not column.is_address
+    return f"{name}_raw" if is_no_address and column.filled else name
 
 
 def own_name(column: JsonColumn) -> str:
@@ -238,6 +271,7 @@ def own_keys(column: JsonColumn) -> Keys:
         is_timestamp(column) and _TIME.fullmatch(column.name)
     ):
         keys["type"] = "datetime" if _has_times(column) else "date"
+        keys["find"] = keys["find"] if column.many else without_zero(column)
     elif column.is_number:
         # A measure that is whole on this page may have decimals on the next.
         is_whole = all(type(value) is int for value in column.filled)
@@ -254,7 +288,7 @@ def _with_name(name: str, keys: Keys) -> Keys:
 
 
 def _has_times(column: JsonColumn) -> bool:
-    return column.is_number or any(map(_TIME_OF_DAY.search, column.texts))
+    return is_timestamp(column) or any(map(_TIME_OF_DAY.search, column.texts))
 
 
 def _is_list_of_names(column: JsonColumn) -> bool:

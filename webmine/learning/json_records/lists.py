@@ -52,6 +52,8 @@ class JsonList:
     # Set by the ranking: whether the records belong to other records, and how good they are.
     is_part: bool = False
     score: float = 0
+    # The paths of standard columns that are known by their values, and not by their keys.
+    known: dict[str, JsonPath] = field(default_factory=dict)
 
     @cached_property
     def sample(self) -> list[Any]:
@@ -69,13 +71,17 @@ class JsonList:
 
     @cached_property
     def standard(self) -> dict[str, StandardColumn]:
-        return standard_columns(self.columns, self.noun)
+        return standard_columns(self.columns, self.noun, known=self.known)
+
+    def learn_columns(self, known: dict[str, JsonPath]) -> None:
+        self.known = known
+        self.standard = standard_columns(self.columns, self.noun, known=known)
 
     @cached_property
     def identity(self) -> JsonColumn | None:
         """The column by which a person tells the records apart."""
         for name in ("title", "text", "description"):
-            if name in self.standard:
+            if name in self.standard and self.standard[name].column.presence > 0.5:
                 return self.standard[name].column
         worded = (c for c in self.columns if c.is_text and not c.many and not c.may_be_address)
         varied = [c for c in worded if c.variety > 0.7 and c.presence > 0.7]
@@ -176,7 +182,7 @@ def selected(source: JsonSource, selector: str) -> list[Any]:
     entries = []
     for found in map(search, source.documents):
         entries += found if isinstance(found, list) else [found]
-    return [entry for entry in entries if entry not in (None, {})]
+    return [entry for entry in entries if entry is not None and entry != {}]
 
 
 def _groups(place: JsonPlace) -> list[list[Any]]:

@@ -19,6 +19,7 @@ RECORDS_TRIED, MAX_ADDRESSES = 30, 5_000
 _PART_KEY = re.compile(
     r"(?:\w+_)?(?:slug|handle|id|uid|uuid|sku|key|code|path|uri|url|link|href|name)"
 )
+_API_HOST = re.compile(r"https?://(?:[\w-]+-)?(?:api|graphql|gateway|cms|backend)[\d-]*[.-]")
 _WORD = re.compile(r"[^\W_]+")
 
 # What stands before, between and after the values in an address.
@@ -98,12 +99,35 @@ def with_shown_addresses(
     pictures = [column for column in columns if is_picture(column)]
     for name, candidates in (("url", parts), ("image", pictures)):
         known = standard.get(name)
-        if not candidates or (known and known.column.texts[0].startswith(("http", "//"))):
+        if not candidates or (known and str(known.column.filled[0]).startswith(("http", "//"))):
             continue
         index = shown.links if name == "url" else shown.pictures
         if built := _built([known.column] if known else candidates[:20], index):
             standard[name] = built
     return standard
+
+
+def with_doubted_addresses(
+    standard: dict[str, StandardColumn], url: str, shown: ShownValues | None
+) -> dict[str, StandardColumn]:
+    """Doubt each relative address whose base only the site's scripts know."""
+    doubted = {}
+    for name in ("url", "image"):
+        entry = standard.get(name)
+        if entry is None or entry.keys["find"] != entry.column.find_first:
+            continue
+        texts = entry.column.texts[:RECORDS_TRIED]
+        value = next((t for t in texts if not re.match("https?:|//", t, re.IGNORECASE)), None)
+        if value is None:
+            continue
+        index = shown and (shown.links if name == "url" else shown.pictures)
+        if index and any(index.around(text.removeprefix("./")) for text in texts):
+            continue
+        # A file's bare name is seldom at a site's root, and an API's host seldom has the pages.
+        is_bare = not value.startswith("/") or (name == "image" and value.count("/") == 1)
+        if is_bare or _API_HOST.match(url):
+            doubted[name] = entry.doubted(f"is relative ({value[:60]}), and its base is a guess")
+    return standard | doubted
 
 
 def _built(columns: Sequence[JsonColumn], index: AddressIndex) -> StandardColumn | None:

@@ -26,13 +26,16 @@ _OTHER_KEYS = ("url", "sku", "slug", "handle", "key", "gtin", "isbn", "code", "s
 class JsonPlan:
     """A json step without its paging, and what goes with it in a config."""
 
-    found: JsonList
+    # The records as they were found on the first page.
+    candidate: JsonList
     step: dict[str, Any]
     report: FieldReport
     key: str | None
     # The pages that have the records, and what the step reads from each.
     records: dict[Page, list[dict[str, Any]]]
     other_pages: list[Page] = field(default_factory=list)
+    # Why some of the values may be wrong.
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def link(self) -> str | None:
@@ -43,22 +46,24 @@ class JsonPlan:
 
 
 def plan_for(
-    found: JsonList,
+    candidate: JsonList,
     pages: Sequence[Page],
     wanted: Sequence[str] | None = None,
     named: Mapping[str, JsonColumn] | None = None,
 ) -> JsonPlan:
     """Write the step for records of the first page, so that it fits the other pages' too."""
-    found, having = _merged(found, pages)
+    found, having = _merged(candidate, pages)
     by_path = {column.path: column for column in found.columns}
     columns = {name: by_path.get(column.path, column) for name, column in (named or {}).items()}
-    table = JsonTable(found, ShownValues(having) if found.source.is_embedded else None, columns)
+    shown = ShownValues(having) if found.source.is_embedded else None
+    table = JsonTable(found, pages[0].link_base, shown, columns)
     data, report = table.write(wanted)
     step = _step(found.source, found.selector) | {"data": data}
     reader = Rules({"scraping": [step]}).first_steps[0]
     records = {page: reader.read(page).records for page in having}
     key = _key(table, data, list(records.values()))
-    return JsonPlan(found, step, report, key, records, [p for p in pages if p not in having])
+    others = [page for page in pages if page not in having]
+    return JsonPlan(candidate, step, report, key, records, others, table.doubts)
 
 
 def _step(source: JsonSource, selector: str) -> dict[str, Any]:

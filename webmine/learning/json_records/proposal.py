@@ -1,8 +1,8 @@
 """Choose the JSON records of an answer or a page, as `suggest` does for a visible list."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from webmine.errors import InputError, PageError
@@ -12,17 +12,27 @@ from webmine.learning.examples import Example, not_found
 from webmine.learning.json_records.columns import JsonColumn
 from webmine.learning.json_records.examples import JsonExample
 from webmine.learning.json_records.lists import JsonList
+from webmine.learning.json_records.own_items import outweighs, own_items
 from webmine.learning.json_records.paging import PagingChoice, PagingFinder
 from webmine.learning.json_records.plans import JsonPlan, plan_for
 from webmine.learning.json_records.ranking import MAX_LISTS, is_empty_envelope, ranked_lists
 from webmine.learning.json_records.sources import JsonSource, answer_sources, embedded_sources
-from webmine.learning.json_records.weighing import VisibleRecords, embedded_lists, is_fuller
+from webmine.learning.json_records.visible_records import VisibleRecords
+from webmine.learning.json_records.weighing import (
+    differences,
+    is_convincing,
+    is_fuller,
+    may_be_fuller,
+    possible_content,
+)
 from webmine.page.page import Page
 from webmine.paging import next_page, pager_selector
 from webmine.rules import Rules
 from webmine.values.json_values import find_all
 
-logger = logging.getLogger(__name__)
+CANDIDATES_WEIGHED = 2
+
+_CUT_SHORT = 'it says that the list goes on, but not how. Add "paginate" to the config'
 
 
 @dataclass
@@ -56,6 +66,8 @@ class JsonProposal:
     paging: PagingChoice | None
     # Whether the answer says that it is not the whole list.
     says_more: bool
+    # How its values differ from those that the page shows.
+    differences: list[str]
 
     @property
     def step(self) -> dict[str, Any]:
@@ -78,10 +90,11 @@ class JsonProposal:
         reached = {more.url for page in pages if (more := self.next_request(self.paging, page))}
         return [pages[0], *(page for page in pages[1:] if page.link_base not in reached)]
 
-    def warn_if_cut_short(self) -> None:
-        if self.says_more and self.paging is None:
-            message = '%s: it says that the list goes on, but not how. Add "paginate" to the config'
-            logger.warning(message, self.query.pages[0].url)
+    @property
+    def warnings(self) -> list[str]:
+        """Every reason to think that a value is wrong, or that records are missing."""
+        is_cut = self.says_more and self.paging is None
+        return [*self.plan.doubts, *self.differences, *([_CUT_SHORT] if is_cut else [])]
 
     def continued(self, paging: PagingChoice, following: Page) -> "JsonProposal | None":
         """Return the proposal with this paging, if the page it leads to has further records."""
@@ -126,10 +139,16 @@ def _check_for_error(page: Page, sources: Sequence[JsonSource]) -> None:
 def embedded_candidates(query: JsonQuery, visible: VisibleRecords | None) -> list[JsonCandidate]:
     """Return the records in a page's scripts and attributes that may be its content."""
     page = query.pages[0]
-    if not query.example:
-        return [JsonCandidate(found) for found in _distinct(embedded_lists(page, visible))]
-    lists = embedded_lists(page, visible) if visible else ranked_lists(embedded_sources(page))
-    return _holding(JsonExample(query.example, page), [f for f in lists if not f.is_item])
+    sources = embedded_sources(page, visible.signs if visible and is_convincing(visible) else ())
+    lists = [found for found in ranked_lists(sources) if not found.is_item]
+    if visible or not query.example:
+        lists = possible_content(lists, page, visible)
+    items = [] if visible else own_items(sources, page)[:1]
+    is_first = items and (not lists or outweighs(items[0], lists[0]))
+    lists = [*items, *lists] if is_first else [*lists, *items]
+    if query.example:
+        return _holding(JsonExample(query.example, page), lists)
+    return [JsonCandidate(found) for found in _distinct(lists)]
 
 
 def _holding(example: JsonExample, lists: Sequence[JsonList]) -> list[JsonCandidate]:
@@ -151,9 +170,13 @@ def _distinct(lists: Sequence[JsonList]) -> list[JsonList]:
     return kept[:MAX_LISTS]
 
 
-def propose_json(query: JsonQuery, candidate: JsonCandidate) -> JsonProposal:
+def propose_json(
+    query: JsonQuery, candidate: JsonCandidate, visible: VisibleRecords | None = None
+) -> JsonProposal:
     """Write the step for a candidate. Its paging is the best that needs no trying."""
     page, found = query.pages[0], candidate.found
+    if visible and (known := visible.shown_columns(found)):
+        found.learn_columns(known)
     plan = plan_for(found, query.pages, query.wanted, candidate.named)
     finder = PagingFinder(page, found, query.body)
     choices = finder.choices()
@@ -161,17 +184,20 @@ def propose_json(query: JsonQuery, candidate: JsonCandidate) -> JsonProposal:
         choices.insert(0, PagingChoice(pager_selector(page) or "auto"))
     paging = next((choice for choice in choices if not choice.is_guess), None)
     says_more = not found.is_item and finder.signs.says_more
-    return JsonProposal(query, candidate, plan, choices, paging, says_more)
+    differing = differences(plan, visible) if visible else []
+    return JsonProposal(query, candidate, plan, choices, paging, says_more, differing)
 
 
 def fuller_than_visible(
     query: JsonQuery, candidates: Sequence[JsonCandidate], visible: VisibleRecords | None
-) -> JsonCandidate | None:
-    """Return the candidate to take in place of the visible list, if there is one."""
-    for candidate in candidates[:2]:
-        plan = plan_for(candidate.found, query.pages[:1], query.wanted, candidate.named)
-        if query.wanted and len(plan.report.missing) == len(plan.step["data"]):
+) -> JsonProposal | None:
+    """Return the proposal to take in place of the visible list, if there is one."""
+    hopeful = (c for c in candidates if visible is None or may_be_fuller(c.found, visible))
+    for candidate in islice(hopeful, CANDIDATES_WEIGHED):
+        proposal = propose_json(query, candidate, visible)
+        plan = proposal.plan
+        if len(plan.report.missing) == len(plan.step["data"]):
             continue
         if visible is None or is_fuller(plan, visible, bool(query.wanted)):
-            return candidate
+            return proposal
     return None

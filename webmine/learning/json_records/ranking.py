@@ -23,13 +23,14 @@ _TRACKING = re.compile(
 _FRAME = re.compile(
     r"(?:\w+_)?(?:nav|navigation|navbar|footer|header|breadcrumb|sidebar|facet|filter|aggregation"
     r"|refinement|i_18_n|l_10_n|intl|translation|locale|localization|dictionary|manifest|route"
-    r"|recommendation|recommended|related|similar|upsell|suggestion|cart|seo|theme|megamenu)(?:_\w+)?"
+    r"|recommendation|recommended|related|similar|upsell|suggestion|cart|seo|theme|megamenu"
+    r"|emoji|color_scheme|business_hour|opening_hour|graph)(?:_\w+)?"
 )
 # These are no content themselves, but may hold it, as a restaurant's menu has dishes.
 _SIDE_LIST = re.compile(
     r"(?:\w+_)?(?:menu(?:_item)?|link|categorie|tag|language|currencie|countrie|sort|option|tab|error"
     r"|warning|included|include|column|field|bucket|banner|slide|script|style|setting|config|meta"
-    r"|pagination|paging|page_info|faq|social|message|string|label|children)"
+    r"|pagination|paging|page_info|faq|social|message|string|label|children|type|swatche|param)"
 )
 _PARTS = re.compile(
     r"(?:\w+_)?(?:variant|variation|image|photo|media|picture|review|comment|replie|author|sku|size"
@@ -144,6 +145,10 @@ def _owns(outer: JsonList, inner: JsonList) -> bool:
         return True
     if not outer.is_item and own & {"price", "date"}:
         return True
+    # A show's episodes, or a collection's products, are what is wanted of it.
+    is_content = "title" in inner.standard and inner.standard.keys() & {"price", "date"}
+    if outer.is_item and is_content and "price" not in own:
+        return False
     if outer.is_item and not (has_id or "title" in own):
         return False
     inner_own = [name for name, found in inner.standard.items() if not found.column.many]

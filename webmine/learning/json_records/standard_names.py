@@ -5,13 +5,14 @@ Earlier patterns are better. The vocabulary adds the keys of other languages.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 from webmine.errors import UnreadableValueError
 from webmine.learning.json_records.columns import JsonColumn
+from webmine.learning.json_records.paths import JsonPath
 from webmine.learning.kinds import STANDARD_COLUMNS
 from webmine.learning.vocabulary import concepts_named
 from webmine.values.columns import ValueType
@@ -22,8 +23,9 @@ from webmine.values.conversion import convert
 SURE, LIKELY, POSSIBLE = 0.95, 0.8, 0.6
 VALUES_TRIED = 12
 
-_AMOUNT = r"(?:_(?:amount|value|raw|gross|incl_tax|decimal|number|formatted|display|text|string))*"
-_MINOR = r"(?:_(?:in_)?(?:cent|pence|minor)(?:_amount|_unit)?)?"
+_AMOUNT = r"(?:_(?:amount|value|raw|gross|incl_tax|decimal|number|primary|formatted|display"
+_AMOUNT += r"|text|string))*"
+_MINOR = r"(?:_(?:in_)?(?:cent|pence|minor|micro)(?:_amount|_unit)?)?"
 _PRICES = r"(?:(?:price|pricing|offer|variant)(?:_info|_range|_data|_detail)?_)*"
 _NAMED = r"(?:_(?:display_|full_)?name|_title|_label)?"
 _LINK = r"(?:_(?:url|src|href|uri|link|path))?"
@@ -43,11 +45,11 @@ _PATTERNS = {
         r"(?:html|web|canonical|page|detail|public|absolute|share|seo|pdp|view)_(?:page_)?"
         rf"(?:url|link|path|uri)|permalink (?:url|link|href){_LINK}"
         rf"|link_(?:html|web|alternate){_LINK}",
-        rf"uri|path|relative_url|url_path|link_self{_LINK}|self{_LINK}|slug",
+        rf"uri|path|relative_(?:url|link)|url_path|link_self{_LINK}|self{_LINK}|slug",
         r"(?:apply|external|redirect)_(?:url|link)",
     ),
     "image": (
-        rf"(?:(?:featured|main|primary|cover|hero|lead)_)?(?:image|img|photo|picture){_SIZE}{_LINK}",
+        rf"(?:(?:featured|main|primary|default|cover|hero|lead)_)?(?:image|img|photo|picture){_SIZE}{_LINK}",
         rf"(?:thumbnail|thumb|cover|poster|artwork|media|featured_media)(?:_image)?{_SIZE}{_LINK}"
         r"|url_to_image|image_link_thumbnail",
         r"\w*(?:image|img|photo|picture|thumb|logo|avatar|icon)\w*",
@@ -71,7 +73,7 @@ _PATTERNS = {
     ),
     # Not a standard column. Where a record has it, it is the price, and `price` is the old one.
     "sale_price": (
-        rf"{_PRICES}(?:(?:sale|special|discounted|offer|promo|reduced)_price|price_sale)"
+        rf"{_PRICES}(?:(?:sale|special|discount(?:ed)?|offer|promo|reduced)_price|price_sale)"
         rf"{_AMOUNT}{_MINOR}",
     ),
     "old_price": (
@@ -105,7 +107,7 @@ _PATTERNS = {
         rf"(?:first_)?(?:published|publish|publication|pub|posted){_WHEN}"
         rf"|date_(?:published|posted) date{_WHEN}|datetime",
         rf"(?:start|event|release|released){_WHEN} (?:created|creation){_WHEN}|date_created",
-        rf"time|timestamp|(?:updated|modified){_WHEN}",
+        rf"time|timestamp|epoch|(?:added|listed|updated|modified){_WHEN}",
     ),
     "text": (r"text|body|content|article_body", r"cooked|selftext|full_text|comment", r"message"),
     "comment_count": (
@@ -140,7 +142,7 @@ _FORM = re.compile(
     r"(?:_(?:text|value|rendered|plain|raw|html|en|default|simple|string|current))+$"
 )
 _OWNER = r"product|item|job|event|post|article|listing|recipe|story|book|movie|snippet|info|detail"
-_OWNER += r"|volume_info|metadata|meta|content"
+_OWNER += r"|volume_info|metadata|meta|content|text"
 # The vocabulary knows these as labels on a page. As keys they mostly mean something else.
 _VAGUE = frozenset(
     """amount fee now money score star note ref reference time timestamp when where region place
@@ -153,6 +155,7 @@ _OTHER_NAME = re.compile(
     r"first|last|middle|user|file|author|brand|categor|company|type|class|icon|image|seo|meta|nick"
     r"|city|country|state|region|event|site|host|domain|component|template|short|sur|given|family"
 )
+_POSTER = re.compile(r"(?:user_)?username|user(?:_name|_login)?")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|[?#])", re.IGNORECASE)
 _FROM_A_LIST = frozenset(
     """image category author location price sale_price old_price currency ingredients
@@ -169,13 +172,22 @@ class StandardColumn:
     keys: dict[str, Any] = field(default_factory=dict)
     # Further columns that the field reads.
     others: tuple[JsonColumn, ...] = ()
+    # Why the values may be wrong, as the rest of a sentence that begins with the field's name.
+    doubt: str = ""
+
+    def doubted(self, doubt: str) -> "StandardColumn":
+        return replace(self, confidence=min(self.confidence, POSSIBLE), doubt=doubt)
 
 
 def standard_columns(
-    columns: Sequence[JsonColumn], noun: str, asked: Sequence[str] = ()
+    columns: Sequence[JsonColumn],
+    noun: str,
+    asked: Sequence[str] = (),
+    known: Mapping[str, JsonPath] | None = None,
 ) -> dict[str, StandardColumn]:
     """Return the standard columns that the records have. `noun` is what the records are called."""
-    offers = []
+    known = known or {}
+    offers = [(SURE + 0.01, n, c) for n, path in known.items() for c in columns if c.path == path]
     for column in columns:
         for name, grade in _meanings(column.name, noun):
             is_wanted = grade > POSSIBLE or name in asked
@@ -189,7 +201,10 @@ def standard_columns(
             found[name] = StandardColumn(column, round(grade, 2), field_keys(name, column))
     if "title" not in found and (named := _only_name(columns, found)):
         found["title"] = StandardColumn(named, LIKELY, field_keys("title", named))
+    if "price" in known:
+        found.pop("sale_price", None)
     _drop_misfits(found, asked)
+    _name_the_poster(found, columns)
     return found
 
 
@@ -201,6 +216,8 @@ def field_keys(name: str, column: JsonColumn) -> dict[str, Any]:
         return {"find": column.find, "many": True}
     if column.many and name in ("author", "location"):
         keys["find"] = f"join('{', ' if name == 'author' else '; '}', {column.find})"
+    if name == "rating" or (name == "date" and is_timestamp(column)):
+        keys["find"] = without_zero(column)
     if name == "availability" and re.search("sold_out|out_of", column.name):
         keys["find"] = f"({column.find} != `null` && [!({column.find})]) || `null`"
     if standard.type != "text" or not column.is_text or name in ("sku", "gtin"):
@@ -262,7 +279,15 @@ def is_picture(column: JsonColumn) -> bool:
 
 def is_timestamp(column: JsonColumn) -> bool:
     """Tell whether the numbers can be seconds or milliseconds since 1970."""
-    return column.is_number and all(3e8 < v < 4e9 or 3e11 < v < 4e12 for v in column.filled)
+    numbers = [int(v) if re.fullmatch(r"[0-9]{10,13}", str(v)) else v for v in column.filled if v]
+    are_numbers = bool(numbers) and all(type(number) in (int, float) for number in numbers)
+    return are_numbers and all(3e8 < v < 4e9 or 3e11 < v < 4e12 for v in numbers)
+
+
+def without_zero(column: JsonColumn) -> str:
+    """Return JMESPath for a time or a rating. Where there is none, many APIs write 0."""
+    find = column.find_first
+    return f"{find} > `0` && {find} || `null`" if column.is_number and 0 in column.filled else find
 
 
 def _is_link(column: JsonColumn) -> bool:
@@ -323,6 +348,24 @@ def _drop_misfits(found: dict[str, StandardColumn], asked: Sequence[str]) -> Non
     is_vague = available and "available" in available.column.name
     if is_vague and not has_price and "availability" not in asked:
         del found["availability"]
+    date = found.get("date")
+    if has_price and date and "date" not in asked and re.match("creat|pub", date.column.name):
+        del found["date"]  # the day on which a shop entered a product
+    text, description = found.get("text"), found.get("description")
+    if text and description and text.column.values == description.column.values:
+        del found["description" if "text" in asked or not has_price else "text"]
     # A product's long text is its description.
     if has_price and "text" in found and "description" not in found and "text" not in asked:
         found["description"] = found.pop("text")
+
+
+def _name_the_poster(found: dict[str, StandardColumn], columns: Sequence[JsonColumn]) -> None:
+    """In a post, the user is the author, and a `name` beside it is that user's."""
+    users = [c for c in columns if _POSTER.fullmatch(c.name) and not c.many and _suits("author", c)]
+    if "text" not in found or not users:
+        return
+    if "title" in found and found["title"].column.name.endswith("name"):
+        del found["title"]
+    if "author" not in found:
+        user = max(users, key=lambda column: column.presence)
+        found["author"] = StandardColumn(user, LIKELY, field_keys("author", user))
