@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ from webmine.feeds.discovery.mining import why_no_feed
 from webmine.feeds.downloading import confirm, moved_to
 from webmine.feeds.model import ENTRY_COLUMNS
 from webmine.meta_keys import MAY_BE_PRIVATE, REVISIT_POLICY, STATE, WANTED_KINDS
+from webmine.output.checks import is_all_held_back
 from webmine.page.urls import login_headers, origin_of, page_key
 from webmine.policies.feed_life import is_due
 from webmine.policies.feed_schedule import max_age_of
@@ -31,10 +33,12 @@ from webmine.run.spider_protocol import HeadersByOrigin
 from webmine.run.verdict import SpiderFacts
 from webmine.run.visit import Visit
 from webmine.signals import run_ended
-from webmine.store import feeds, records
+from webmine.store import feeds, records, runs
+from webmine.store.database import Store
 from webmine.store.feeds import StoredFeed
 from webmine.store.feeds_updates import FeedDownload, FeedMove, save_failure, save_poll
 from webmine.store.location import OFF, store_location
+from webmine.store.runs import RunPlan
 from webmine.traversal.step_counts import count_line
 from webmine.values.columns import URL_COLUMN, Column
 from webmine.values.durations import format_duration
@@ -49,6 +53,8 @@ if TYPE_CHECKING:
 
 # A host that asks for a longer rest is left for the next poll.
 MAX_WAIT_SECONDS = 60
+# An interrupted poll is looked for among so many of the latest.
+POLLS_LOOKED_AT = 200
 # Refusals that are no fault of the feed: it was not tried, and stays due.
 _PUT_OFF = ("host_given_up", "budget", "stopping")
 _NEEDS_LOGIN = "; import its address again, with USER:PASSWORD@ before the host"
@@ -87,6 +93,20 @@ class PollSpider(WebmineSpider):
 
     def default_feeds(self) -> dict[str, dict[str, Any]]:
         return {} if sys.stdout.isatty() else super().default_feeds()
+
+    def plan_run(self) -> RunPlan:
+        """Go on with an interrupted poll: the store knows its entries, and no file has them yet."""
+        plan = super().plan_run()
+        if plan.name or not is_all_held_back(self.crawler):
+            return plan
+        with Store(self.settings.get("WEBMINE_STORE")) as store:
+            latest = runs.list_runs(store, plan.dataset, POLLS_LOOKED_AT)
+        for run in reversed(latest):
+            is_alike = (run.scope, run.details.get("inputs")) == (plan.scope, plan.inputs)
+            if is_alike and run.status == "interrupted" and not run.named_by_user:
+                self.logger.warning("going on with the poll %s, which was interrupted", run.name)
+                return replace(plan, name=run.name)
+        return plan
 
     def begin(self) -> Iterator[Request]:
         for feed in self._due_feeds():

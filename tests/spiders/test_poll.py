@@ -1,3 +1,4 @@
+import json
 import time
 from base64 import b64encode
 from datetime import datetime
@@ -6,6 +7,7 @@ import pytest
 
 from tests.support.cli import NO_DELAY, on_a_terminal
 from tests.support.feeds import item, named_feed, rss, store_of, stored_feeds
+from tests.support.outputs import mishap
 from tests.support.site import Reply, redirect
 from webmine.feeds.opml import Subscription
 from webmine.store.feeds import subscribe
@@ -143,3 +145,18 @@ def test_two_workers_share_a_poll(site, cli):
     assert (first.returncode, second.code) == (0, 0)
     assert len(site.targets()) == 40
     assert [feed["entries"] for feed in stored_feeds(cli)] == [2] * 40
+
+
+@pytest.mark.parametrize(
+    "step", ["kill before os:replace 1", "kill before webmine.store.runs:end 1"]
+)
+def test_the_next_poll_gives_a_file_the_entries_of_a_killed_one_once(site, cli, step):
+    site["/feed"] = named_feed("a")
+    watch(cli, site.url("/feed"))
+    words = ("feeds", "poll", "--all", *NO_DELAY, "-o", "new.jsonl")
+    assert cli(*words, *mishap(cli, step)).code < 0
+    assert cli(*words).code == 0
+    site["/feed"] = named_feed("a", 3)
+    assert cli(*words).code == 0
+    lines = (cli.folder / "new.jsonl").read_text().splitlines()
+    assert sorted(json.loads(line)["title"] for line in lines) == ["a 0", "a 1", "a 2"]

@@ -13,11 +13,11 @@ from scrapy.utils.misc import build_from_crawler
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import OutputError
 from webmine.output.appending import FeedFormat
-from webmine.output.checks import WRITTEN_TO, has_no_copy, records_written
+from webmine.output.checks import WRITTEN_TO, has_no_copy, records_written, uri_of_batch
 from webmine.output.destination import cause_of
 from webmine.output.item_spool import ItemSpool
 from webmine.output.storage import DELIVERY, FeedDelivery, GuardedStorage, HeldBatches, has_failed
-from webmine.output.uris import identity_of, label_of, scheme_of
+from webmine.output.uris import identity_of, label_of, local_path, scheme_of
 from webmine.run.run import Run, run_of
 from webmine.scrapy_internals import finish_feeds
 from webmine.wording import plural
@@ -46,6 +46,7 @@ class GuardedFeedExporter(FeedExporter):
         self.exporters = dict(self._builders)  # type: ignore[arg-type]
         self.storages = {name: _guarded(cls, crawler) for name, cls in self.storages.items()}
         crawler.signals.connect(self._file_closed, signals.feed_slot_closed)
+        logging.getLogger(FeedExporter.__module__).addFilter(_correct_scrapys_message)
 
     def open_spider(self, spider: Spider) -> None:
         run = run_of(self.crawler)
@@ -96,7 +97,7 @@ class GuardedFeedExporter(FeedExporter):
     def _file_closed(self) -> None:
         self._files_closed += 1
         if run := run_of(self.crawler):
-            written = (uri for uri, each in self.deliveries.items() if each.has_written)
+            written = (uri for uri, each in self.deliveries.items() if each.files_written)
             run.details[WRITTEN_TO] = list(map(identity_of, written))
 
     def _report_to(self, run: Run) -> None:
@@ -111,6 +112,16 @@ class GuardedFeedExporter(FeedExporter):
             if delivery.items_present:
                 present = plural(delivery.items_present, "record")
                 logger.warning("%s had %s of this run; not added again", label_of(uri), present)
+            if delivery.files_written and not delivery.format and not has_failed(run):
+                self._warn_of_older_batches(uri, delivery.files_written)
+
+    def _warn_of_older_batches(self, template: str, written: int) -> None:
+        """Whoever reads `part-*.csv` would take them for this run's. None is deleted."""
+        options = self.feeds[template]
+        if options["batch_item_count"] and "%(batch_id)" in template:
+            path = local_path(uri_of_batch(self.crawler, template, options, written + 1))
+            if path and path.exists():
+                logger.warning("%s and any later batches are left from an earlier run", path)
 
     def _fail(self, error: Exception) -> None:
         run = run_of(self.crawler)
@@ -126,6 +137,17 @@ class GuardedFeedExporter(FeedExporter):
             return
         names = ", ".join(map(label_of, self.feeds))
         run.abort(OutputError(f"{names}: cannot be written: {cause_of(error)}"))
+
+
+def _correct_scrapys_message(record: logging.LogRecord) -> bool:
+    """Scrapy logs a feed's URI with its password, and "Stored" even if the run has failed."""
+    spider = getattr(record, "spider", None)
+    if spider is None or record.msg not in ("Stored %s", "Error storing %s"):
+        return True
+    is_stored = record.msg == "Stored %s"
+    feed, _, uri = record.getMessage().partition(" in: ")
+    record.msg, record.args = "%s in: %s", (feed, label_of(uri))
+    return not (is_stored and has_failed(run_of(spider.crawler)))
 
 
 class NoOutput(CrawlerComponent, FeedExporter):

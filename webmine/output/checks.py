@@ -29,7 +29,7 @@ from webmine.run.spider_protocol import attributes_of
 WRITTEN_TO = "written_to"
 
 _BATCH_PLACEHOLDER = re.compile(r"%\(batch_time\)s|%\(batch_id\)")
-_SAMPLE_PARAMETERS = {"time": "time", "batch_time": "batch_time", "batch_id": 1}
+_SAMPLE_TIMES = {"time": "time", "batch_time": "batch_time"}
 
 
 def feeds_of(settings: BaseSettings) -> dict[str, dict[str, Any]]:
@@ -53,7 +53,7 @@ def check_outputs(crawler: Crawler) -> None:
     seen = set()
     for template, options in feeds_of(crawler.settings).items():
         try:
-            uri = _first_uri(crawler, template, options)
+            uri = uri_of_batch(crawler, template, options, 1)
             _check_feed(crawler, uri, options)
         except MissingExtraError:
             raise
@@ -64,6 +64,17 @@ def check_outputs(crawler: Crawler) -> None:
         if identity_of(uri) in seen:
             raise InputError(f"{label_of(template)}: is named twice as an output")
         seen.add(identity_of(uri))
+
+
+def is_all_held_back(crawler: Crawler) -> bool:
+    """Tell whether there are outputs, and none of them gets a record before the verdict."""
+    storages = {uri: _storage_class(crawler.settings, uri) for uri in feeds_of(crawler.settings)}
+    return bool(storages) and all(
+        isinstance(storage, type)
+        and issubclass(storage, GuardedStorage)
+        and not storage.streams_to(uri)
+        for uri, storage in storages.items()
+    )
 
 
 def records_written(run: Run) -> int:
@@ -89,12 +100,13 @@ def check_ended_run(run: Run) -> None:
             )
 
 
-def _first_uri(crawler: Crawler, template: str, options: dict[str, Any]) -> str:
+def uri_of_batch(crawler: Crawler, template: str, options: dict[str, Any], number: int) -> str:
+    """Fill a feed's placeholders in, with a word in the place of each time."""
     if options["batch_item_count"] and not _BATCH_PLACEHOLDER.search(template):
         raise OutputError("batches need %(batch_id)d or %(batch_time)s in their name")
     if "%(" not in template:
         return template
-    parameters = attributes_of(crawler) | _SAMPLE_PARAMETERS
+    parameters = attributes_of(crawler) | _SAMPLE_TIMES | {"batch_id": number}
     if options["uri_params"]:
         changed = load_object(options["uri_params"])(parameters, crawler.spider)
         parameters = parameters if changed is None else changed

@@ -75,7 +75,7 @@ class FeedDelivery:
     batches: HeldBatches | None = None
     # This process has all the records that the run will ever have.
     is_whole: bool = False
-    has_written: bool = False
+    files_written: int = 0
     # The items that an earlier attempt of the run had added.
     items_present: int = 0
 
@@ -162,7 +162,7 @@ class GuardedStorage:
             delivery.items_present += despite_conflicts(addition.write)
         else:
             despite_conflicts(lambda: self._copy(draft))
-        delivery.has_written = True
+        delivery.files_written += 1
 
     def _copy(self, draft: IO[bytes]) -> None:
         destination = self.destination
