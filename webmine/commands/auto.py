@@ -19,6 +19,7 @@ import tempfile
 from itertools import chain, count
 from pathlib import Path
 
+from webmine.assignments import parse_assignments
 from webmine.commands.config_draft import ConfigDraft
 from webmine.commands.crawl import run_scrapy
 from webmine.commands.display import note, show_rows
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"{url}: `auto` crawls URLs. For a saved page, use `webmine suggest`")
         check_web_url(url)
     target = args.replace or args.append
-    output = _output_file(target, appending=bool(args.append)) if target else None
+    output = _output_file(target, bool(args.append), args.set) if target else None
     if args.config and output and args.config.resolve() == output.resolve():
         raise InputError(f"{output}: cannot hold both the config and the records")
     name_source = args.config or output
@@ -84,13 +85,15 @@ def _save_and_crawl(draft: ConfigDraft, args: argparse.Namespace, output: Path |
     return run_scrapy(words)
 
 
-def _output_file(target: str, appending: bool) -> Path | None:
-    """Check the output's format before anything is fetched. None if it is no local file."""
+def _output_file(target: str, appending: bool, settings: list[str]) -> Path | None:
+    """Check the output before anything is fetched. Return None if it is no local file."""
     from webmine.exporters.files import parse_target
     from webmine.exporters.formats import check_format
+    from webmine.output.targets import check_target
 
     name, format = parse_target(target)
     check_format(format, appending=appending and Path(name).exists())
+    check_target(name, format, appending, parse_assignments("-s", settings))
     return None if name == "-" or "://" in name or Path(name).is_char_device() else Path(name)
 
 

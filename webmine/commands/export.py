@@ -10,7 +10,7 @@ from itertools import islice
 from webmine.commands.display import ROWS_SHOWN, note, show_records
 from webmine.commands.store_argument import add_store_option, dataset_of, open_store
 from webmine.errors import WebmineError
-from webmine.exporters.files import parse_target, write_records
+from webmine.exporters.files import check_file_target, write_records
 from webmine.store.history import current_records
 from webmine.store.runs import find_run
 from webmine.wording import plural
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.output:
-        parse_target(args.output)
+        check_file_target(args.output)
     with open_store(args) as store:
         dataset = dataset_of(store, args.name)
         stored = find_run(store, dataset)

@@ -47,6 +47,10 @@ def run(args: argparse.Namespace) -> int:
     start = _first_start_url(first_step_of(rules, step), rules.config.parameters)
     if not args.pages and not (start and step.step.url):
         raise InputError("name a PAGE: a file, a folder or a URL")
+    if args.output:
+        from webmine.exporters.files import check_file_target
+
+        check_file_target(args.output)
     counts: Counter[str] = Counter()
     records = []
     for page in each_page(args.pages or [start or ""], args, rules, step.id, base_url=start):

@@ -1,5 +1,6 @@
 """Write records to a file with no crawl, through the exporters that a crawl uses."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import BinaryIO
 
 from webmine.errors import InputError, OutputError
 from webmine.exporters.formats import EXPORTERS, check_format
-from webmine.replacing import replacing
+from webmine.replacing import is_device, replacing
 from webmine.values.columns import Column, Record
 
 STDOUT = "-"
@@ -87,6 +88,22 @@ def parse_target(target: str, format: str | None = None) -> tuple[str, str]:
         raise InputError(f"{path}: its name tells no format. Write {path}.csv, or {path}:csv")
     check_format(format)
     return path, format
+
+
+def check_file_target(target: str) -> None:
+    """Raise `InputError` if `write_records` cannot work, so that no work is done in vain."""
+    name = parse_target(target)[0]
+    if "://" in name:
+        scheme = name.partition("://")[0]
+        raise InputError(f"{scheme}://: only a crawl writes to a URI. Give -O the path of a file")
+    path = Path(os.path.realpath(Path(name).expanduser()))
+    if name == STDOUT or (is_device(Path(name)) and not path.is_dir()):
+        return
+    folder = next(parent for parent in (path.parent, *path.parents) if os.path.lexists(parent))
+    if path.is_dir():
+        raise InputError(f"{name}: cannot be written: it is a folder")
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise InputError(f"{name}: cannot be written: no file can be made in {folder}")
 
 
 @contextmanager
