@@ -1,5 +1,6 @@
 """An output that cannot work is refused before anything is fetched."""
 
+import re
 import sys
 
 import pytest
@@ -10,9 +11,11 @@ from tests.support.outputs import ftp_server, s3_server
 from tests.support.servers import free_port
 from tests.support.shop import listing
 from webmine import components
+from webmine.commands.main import main
 from webmine.errors import InputError
 from webmine.exporters.formats import EXPORTERS
 from webmine.output.checks import check_outputs
+from webmine.output.uris import label_of
 
 GZIP = ["scrapy.extensions.postprocessing.GzipPlugin"]
 
@@ -90,3 +93,32 @@ def test_a_missing_bucket_is_refused(monkeypatch):
         for name, value in env.items():
             monkeypatch.setenv(name, value)
         assert "NoSuchBucket" in refusal({"s3://none/x.csv": {}})
+
+
+@pytest.mark.parametrize("command", ["auto URL", "extract site.json URL", "export site"])
+@pytest.mark.parametrize(
+    "output", ["s3://data/x.csv", "s4://data/x.csv", "site.json/x.csv", "a.csv"]
+)
+def test_other_commands_refuse_an_output_before_they_fetch(
+    site, cli, command, output, monkeypatch, capfd
+):
+    monkeypatch.setitem(sys.modules, "boto3", None)
+    monkeypatch.chdir(cli.folder)
+    cli.write("site.json", listing(site))
+    (cli.folder / "a.csv").mkdir()
+    code = main([*command.replace("URL", site.url()).split(), "-O", output])
+    assert (code, site.hits) == (2, [])
+    assert re.search("cannot be written|only a crawl|'s3' extra", capfd.readouterr().err)
+    assert sorted(path.name for path in cli.folder.iterdir()) == ["a.csv", "site.json"]
+
+
+@pytest.mark.parametrize(
+    ("uri", "label"),
+    [
+        ("s3://data/prices@2024.csv", "s3://data/prices@2024.csv"),
+        ("s3://KEY:se/cr+et@data/x.csv", "s3://data/x.csv"),
+        ("ftp://ann:p@ss@files.example:21/a@b.csv", "ftp://files.example:21/a@b.csv"),
+    ],
+)
+def test_a_label_lacks_the_login_and_nothing_else(uri, label):
+    assert label_of(uri) == label

@@ -102,8 +102,15 @@ def test_a_run_with_no_name_keeps_its_output_when_it_is_resumed_after_its_end(cl
 def test_a_full_disk_leaves_the_files_and_the_history_and_the_run_goes_on(site, cli, config):
     earlier = cli.write("out.jsonl", '{"text": "old"}\n')
     ours = (*CRAWL, "-a", "run=r", "-o", "out.csv", "-o", "out.jsonl")
-    full = cli(*ours, *mishap(cli, "fill halfway shutil:copyfileobj 2"))
+    secrets = (
+        "AWS_SECRET_ACCESS_KEY=hunter2",
+        "A=host=db password = 'x hunter2' sslpassword=hunter2",
+        "B=postgresql://me:x/hunter2@db/a?sslpassword=hunter2",
+    )
+    full = cli(*ours, *each("-s", secrets), *mishap(cli, "fill halfway shutil:copyfileobj 2"))
     assert full.code == 3
+    assert "B=postgresql://me:***@db/a?sslpassword=***" in full.err  # in the command to resume
+    assert "hunter2" not in full.err
     assert "out.jsonl: cannot be written: No space left on device (out.jsonl not" in full.err
     assert (texts_of(earlier), leftovers(cli.folder)) == (["old"], [])
     assert cli("export", "site").code == 3
@@ -179,7 +186,9 @@ def test_a_failed_run_leaves_batches_and_another_projects_storage_alone(cli, con
     failure = mishap(cli, "fill before webmine.exporters.json:JsonLinesExporter.finish_exporting 1")
     assert cli(*CRAWL, *words, *failure).code == 3
     assert (earlier.read_text(), (cli.folder / "stored").exists()) == ("earlier", False)
-    assert cli(*CRAWL, *words).code == 0
+    cli.write("part-4.jsonl", "earlier")
+    done = cli(*CRAWL, *words)
+    assert (done.code, "part-4.jsonl and any later batches are left" in done.err) == (0, True)
     assert (texts_of(earlier), (cli.folder / "stored").exists()) == (OURS[:2], True)
 
 

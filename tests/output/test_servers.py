@@ -56,9 +56,10 @@ def test_a_failure_and_kills_leave_a_servers_file_whole(site, cli, servers):
     site["/"] = "<li>old"
     assert cli.crawl(listing(site), *each("-O", servers.uris)).code == 0
     site["/"] = "<p>redesigned"
-    failed = cli.crawl(listing(site), *each("-O", servers.uris))
+    failed = cli.crawl(listing(site), *each("-O", servers.uris), "-L", "INFO")
     assert (failed.code, servers.texts()) == (3, [["old"]] * 3)
     assert "s3cret" not in failed.err
+    assert "Stored csv feed" not in failed.err
 
     site["/"] = "<li>new"
     ours = (listing(site), "-a", "run=r", *each("-o", servers.uris))
@@ -66,7 +67,8 @@ def test_a_failure_and_kills_leave_a_servers_file_whole(site, cli, servers):
     assert (killed.code, servers.texts()) == (-signal.SIGKILL, [["old"]] * 3)
     killed = cli.crawl(*ours, *mishap(cli, "kill before webmine.store.runs:end 1"))
     assert killed.code == -signal.SIGKILL
-    assert cli.crawl(*ours).code == 0
+    done = cli.crawl(*ours, "-L", "INFO")
+    assert (done.code, done.err.count("Stored csv feed"), "s3cret" in done.err) == (0, 3, False)
     assert servers.texts() == [["old", "new"]] * 3
     assert [path.name for path in servers.folder.iterdir()] == ["out.csv"]
     assert "Uploads" not in servers.s3.list_multipart_uploads(Bucket="data")

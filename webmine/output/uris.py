@@ -10,7 +10,8 @@ from w3lib.url import file_uri_to_path
 # `-o` sets this key in a feed's options. Scrapy marks only `-O`, and on a server both replace.
 APPEND = "webmine_append"
 
-_USER = re.compile(r"(?<=://).*@")
+# A file's name may hold an "@", and a password a bare "/", as S3's secret keys do.
+_USER = re.compile(r"(?<=://)(?:[^/]*@|[^/:]*:.*@)")
 
 
 def local_path(uri: str) -> Path | None:
@@ -28,7 +29,7 @@ def scheme_of(uri: str) -> str:
 
 def label_of(uri: str) -> str:
     """Spell the URI for a message, with no user name or password."""
-    return uri if local_path(uri) else _USER.sub("", uri).removesuffix(":")
+    return uri if local_path(uri) else _USER.sub("", uri, count=1).removesuffix(":")
 
 
 def identity_of(uri: str) -> str:

@@ -29,7 +29,14 @@ logger = logging.getLogger(__name__)
 
 # A crawl makes millions of short-lived objects, and few cycles.
 _GC_THRESHOLDS = (20_000, 20, 100)
-_PASSWORD = re.compile(r'(://[^/:@\s]*:)[^/\s"]+(?=@)|([?&]password=)[^&\s"]+')
+_PASSWORD = re.compile(
+    # In a URL, where it may hold a bare "/".
+    r'(://[^/:@\s]*:)(?:[^/\s"]+|(?!\d+/)[^\s"]+)(?=@)'
+    # In a query, a setting, or libpq's `host=... password='...'`.
+    r"|((?:password|secret|secret_access_key|session_token)\s*=\s*)"
+    r"""(?:'(?:\\.|[^'\\])*'|(?!\$\{env:)[^&\s"]+)""",
+    re.IGNORECASE,
+)
 
 
 class Command(crawl.Command):
@@ -174,7 +181,7 @@ def _options(opts: argparse.Namespace) -> list[str]:
 
 
 def _typed_command() -> list[str]:
-    """The command that was typed, less the passwords in its URLs."""
+    """The command that was typed, less its passwords."""
     words = list(sys.orig_argv)
     start = words.index("crawl") if "crawl" in words else 0
     if not start:
