@@ -1,6 +1,8 @@
 """Hand each record to the journal, and keep known ones out of the output for `only=`."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
@@ -8,15 +10,20 @@ from scrapy.exceptions import NotConfigured
 
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import InputError
+from webmine.evidence.news import SuspectVersions
 from webmine.run.item_processor import never_waits
 from webmine.run.run import run_of
-from webmine.run.visit import current_item
+from webmine.run.spider_protocol import config_spider_of
+from webmine.run.visit import Visit, current_item
 from webmine.store import records
 from webmine.store.tokens import RecordsWithTokens
 from webmine.traversal.request_state import RecordOrigin
 
 from .drops import CountedDrop
 from .hashes import Hasher
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 _NO_ORIGIN = RecordOrigin()
 
@@ -37,6 +44,7 @@ class StorePipeline(CrawlerComponent):
         self._run, self._stats, self._hasher = run, crawler.stats, Hasher(crawler)
         if self._only and not run.look_up(lambda db: records.has_history(db, run.stored.dataset)):
             self._only = None
+        self._suspects: SuspectVersions | None = None
         self._with_tokens = RecordsWithTokens()
         if self._only:
             dataset, key_names = run.stored.dataset, self._hasher.key_names
@@ -53,8 +61,12 @@ class StorePipeline(CrawlerComponent):
         if not data.isascii():
             data = data.encode(errors="backslashreplace").decode()  # a lone surrogate, as JSON
         written = not self._only or self._is_news(identity, key, origin.incomplete, data)
+        if self._only and written and visit.suspicion:
+            written = not self._run.look_up(lambda db: self._is_held(db, visit, key, data))
         visit.records.append(
-            records.FoundRecord(identity, key, origin.position, written, origin.incomplete, data)
+            records.FoundRecord(
+                identity, key, origin.position, written, origin.incomplete, data, origin.listing
+            )
         )
         if not written:
             raise CountedDrop(self._stats, "known", "an earlier run has written it")
@@ -69,3 +81,9 @@ class StorePipeline(CrawlerComponent):
         if self._only == "changed" and keyed:
             return not (known.version or self._with_tokens.has(data))
         return not (known.whole or key in self._with_tokens.keys or self._with_tokens.has(data))
+
+    def _is_held(self, connection: Connection, visit: Visit, key: int, data: str) -> bool:
+        if self._suspects is None:
+            own_pages = config_spider_of(self._run.crawler).crawl_shape.own_pages
+            self._suspects = SuspectVersions(connection, self._run.stored.dataset, own_pages)
+        return self._suspects.is_held(connection, visit.suspicion, visit.url, key, data)

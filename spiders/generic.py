@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from webmine import counters
 from webmine.component_setup import enable_components, file_stem, is_confined, visible_secrets
 from webmine.config.sources import read_source
 from webmine.errors import ForeignPageError, InputError, PageError
+from webmine.evidence.observing import PageObserver
+from webmine.evidence.rechecks import RecordChecker
+from webmine.evidence.review import CrawlShape
 from webmine.extractors.step_rules import StepRules
 from webmine.meta_keys import STATE
 from webmine.output.uris import local_path
@@ -25,6 +29,7 @@ from webmine.rules import Rules
 from webmine.run.verdict import is_cut_short
 from webmine.run.visit import Visit
 from webmine.signals import page_extracted
+from webmine.store.runs import RunPlan
 from webmine.traversal.access import SiteAccess
 from webmine.traversal.exploring import LinkFollower
 from webmine.traversal.joining import Join, NextRequest
@@ -34,7 +39,7 @@ from webmine.traversal.request_state import CrawledRecord, RequestState, ordinal
 from webmine.traversal.sitemaps_and_forms import follow_sitemap_or_form, is_sitemap_or_form
 from webmine.traversal.starts import StartUrls
 from webmine.traversal.step_counts import count_extraction, file_remark, remarks
-from webmine.traversal.step_meta import meta_for
+from webmine.traversal.step_meta import check_meta, meta_for
 from webmine.values.columns import Record
 from webmine.values.comparing import comparable_hash
 
@@ -47,6 +52,7 @@ class GenericSpider(WebmineSpider):
     """Crawls a site as a config or a wrapper describes it.
 
     To add Python, subclass it with a `name` and a `config`, and override the two `process_` hooks.
+    A subclass keeps its history under its own name, or under `dataset` if it sets that.
     """
 
     name = "generic"
@@ -75,7 +81,7 @@ class GenericSpider(WebmineSpider):
                 raise InputError(f"{hook.__qualname__} {cause}")
         self.rules = rules = self._load_rules(settings)
         config = rules.config
-        self.dataset, self.rules_digest, self.key = rules.name, rules.digest, config.key
+        self.dataset, self.rules_digest, self.key = self._dataset_name(), rules.digest, config.key
         self.fields = [field for step in rules.steps.values() for field in step.fields]
         added = {field.field: field.file_columns for field in self.fields if field.download}
         self.columns = []
@@ -97,6 +103,7 @@ class GenericSpider(WebmineSpider):
         follow = self.arguments.get("follow")
         self._link_follower = LinkFollower(follow) if follow else None
         self._has_record_hook = type(self).process_record is not GenericSpider.process_record
+        self._closing_steps: set[str] = set()
         self._warned: set[str] = set()
         self._set_private_headers()
         for uri in settings.getdict("FEEDS"):
@@ -114,6 +121,13 @@ class GenericSpider(WebmineSpider):
             "WEBMINE_TIMEZONE": config.timezone,
         }
         settings.setdict({k: v for k, v in chosen.items() if v is not None}, "spider")
+        # A hook may change what a row is known by, and only the dedupe pipeline drops a repeat.
+        can_read_again = settings.getbool("WEBMINE_DEDUPE", True) and not self._has_record_hook
+        self.crawl_shape = CrawlShape.of(rules, can_read_again, follows_links=bool(follow))
+        self._checker = RecordChecker(rules, self._join, self.crawl_shape, self.current_run)
+
+    def plan_run(self) -> RunPlan:
+        return replace(super().plan_run(), config=self.rules.name)
 
     def accepted_arguments(self) -> Iterable[str]:
         return (*super().accepted_arguments(), *self._starts.parameters, *self._requests.parameters)
@@ -134,9 +148,9 @@ class GenericSpider(WebmineSpider):
         kind = self.rules.config.format
         if kind is None:
             return super().default_feeds()
-        name = f"{file_stem(self.dataset)}.{kind}"
+        name = f"{file_stem(self.rules.name)}.{kind}"
         if self._is_input(Path(name)):  # x.json with "name": "x" and "format": "json"
-            name = f"{file_stem(self.dataset)}.records.{kind}"
+            name = f"{file_stem(self.rules.name)}.records.{kind}"
         return {name: {"format": kind, "overwrite": True}}
 
     def begin(self) -> Iterator[Any]:
@@ -147,37 +161,52 @@ class GenericSpider(WebmineSpider):
         state = RequestState.from_json(response.meta.get(STATE) or _FIRST_STEP)
         visit = self.visit_of(response.request)
         step, page = self.rules.steps[state.step], self.page_of(response)
+        if state.check:
+            return self._outputs(
+                self._checker.read(state, visit, response.request, page), response, visit
+            )
+        observer = PageObserver(step, state, visit, response.request)
+        observer.note_start()
         found: list[CrawledRecord | NextRequest] = []
         try:
             if is_sitemap_or_form(step, state):
-                found += self._follow_sitemap_or_form(step, page, state, response)
+                found += self._follow_sitemap_or_form(step, page, observer.state_within(), response)
             elif step.step.discover:
-                found += self._discover(step, page, state, visit)
+                found += self._discover(step, page, state, visit, observer)
             elif not (state.list_id and response.status == 204):  # past the last page
                 if self._link_follower and step.is_first:
                     found += self._link_follower.links(page, state)
-                found += self._read(step, page, state, visit)
+                found += self._read(step, page, state, visit, observer)
         except PageError as error:
             visit.lose("foreign" if isinstance(error, ForeignPageError) else "failed", str(error))
             visit.reused = False  # the loss is this step's own, and counts
             if not state.hops:
                 visit.to_stored_page = None
+            observer.note_loss(page)
             found += self._join.page_lost(state, failed=visit.outcome == "failed")
         return self._outputs(found, response, visit)
 
     def page_lost(self, request: Request, visit: Visit) -> Iterator[Any]:
         state = RequestState.from_json(request.meta[STATE])
+        step = self.rules.steps[state.step]
         if state.sitemap and visit.outcome == "missing":  # its pages are not known to be gone
             visit.lose("failed", visit.cause)
-        paging = self.rules.steps[state.step].step.paging
+        paging = step.step.paging
         if state.list_id and paging and paging.by == "page" and visit.cause.startswith("HTTP 400"):
             visit.lose("missing", visit.cause)  # how WordPress and others say "no such page"
+        if state.check:
+            return iter(self._checker.read(state, visit, request, None))
+        PageObserver(step, state, visit, request).note_loss()
         if visit.outcome == "skipped" and (state.list_id or not (state.source or state.hops)):
             # A list was not read, so its rows are not known to be gone.
             visit.counts[counters.PAGES_CUT] += 1
         # Nulls for a page that another run may well read must not replace what is stored.
         is_temporary = visit.outcome == "failed" or is_cut_short(visit.counts)
         return self._outputs(self._join.page_lost(state, is_temporary), None, visit)
+
+    def requests_for(self, wanted: Iterable[NextRequest]) -> Iterator[Request]:
+        self._checker.forget_sought()
+        return (o for o in self._outputs(wanted, None) if isinstance(o, Request))
 
     def page_of(self, response: Response) -> Page:
         page, encoding = super().page_of(response), self.rules.config.encoding
@@ -189,6 +218,12 @@ class GenericSpider(WebmineSpider):
     def summary(self, counts: Counter[str]) -> Iterable[str]:
         yield from file_remark(counts, self.settings.get("WEBMINE_FILES"))
         yield from remarks(self.rules, counts)
+
+    def _dataset_name(self) -> str:
+        if type(self).dataset or self.name == GenericSpider.name:
+            return type(self).dataset or self.rules.name
+        takes_any_config = self.arguments.get("config") or self.arguments.get("wrapper")
+        return f"{self.name}-{self.rules.name}" if takes_any_config else self.name
 
     def _is_input(self, path: Path) -> bool:
         wrappers = (step.wrapper for step in self.rules.config.scraping)
@@ -213,7 +248,7 @@ class GenericSpider(WebmineSpider):
         return requests
 
     def _discover(
-        self, step: StepRules, page: Page, state: RequestState, visit: Visit
+        self, step: StepRules, page: Page, state: RequestState, visit: Visit, observer: PageObserver
     ) -> Iterator[CrawledRecord | NextRequest]:
         from webmine.traversal.discovering import discover
 
@@ -221,14 +256,16 @@ class GenericSpider(WebmineSpider):
         found = discover(step.step.discover, page, state, visit.url)
         yield from found.requests
         if found.item:
-            yield from self._read(step, found.item, state, visit)
+            yield from self._read(step, found.item, state, visit, observer)
         elif found.objection:
             raise ForeignPageError(found.objection)
         else:
             visit.content = comparable_hash([request.url for request in found.requests])
+            if not found.requests:
+                observer.note_dead_end(page)
 
     def _read(
-        self, step: StepRules, page: Page, state: RequestState, visit: Visit
+        self, step: StepRules, page: Page, state: RequestState, visit: Visit, observer: PageObserver
     ) -> Iterator[CrawledRecord | NextRequest]:
         extraction, template = read_page(step, page, state)
         visit.content = comparable_hash([extraction.records, extraction.links])
@@ -244,6 +281,8 @@ class GenericSpider(WebmineSpider):
         self.crawler.signals.send_catch_log(
             page_extracted, step=step, page=page, extraction=extraction, visit=visit
         )
+        observer.note_page(page, extraction, self._closing_steps)
+        state = observer.state_within(len(extraction.records))
         return self._join.page_read(state, page.url, extraction, visit.content, template)
 
     def _outputs(
@@ -257,10 +296,10 @@ class GenericSpider(WebmineSpider):
             if isinstance(output, NextRequest):
                 step = self.rules.steps[output.state.step]
                 request = self.process_request(self._request(output, step, is_start), step)
-                if request is None:
-                    yield from self._outputs(self._join.page_lost(output.state), None, visit)
-                else:
+                if request is not None:
                     yield request
+                elif not output.state.check:
+                    yield from self._outputs(self._join.page_lost(output.state), None, visit)
             elif not self._has_record_hook:
                 yield output
             else:
@@ -285,7 +324,10 @@ class GenericSpider(WebmineSpider):
             yield CrawledRecord.of(record, found.origin._replace(extracted=found))
 
     def _request(self, next_request: NextRequest, step: StepRules, is_start: bool) -> Request:
-        sent, state = self._requests.submission(step, next_request), next_request.state
+        state = next_request.state
+        if state.check == "link":  # no step reads that page
+            return self.request(next_request.url, self.parse, state.to_json(), meta=check_meta())
+        sent = self._requests.submission(step, next_request)
         depth = step.depth + state.forms
         return self.request(
             sent.url,

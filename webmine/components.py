@@ -37,6 +37,7 @@ SPIDER_MIDDLEWARES: dict[str, int | None] = {
 EXTENSIONS: dict[str, int | None] = {
     # The run goes first: its verdict must stand before the feeds are stored.
     "webmine.extensions.run_lifecycle.RunLifecycle": -20,
+    "webmine.extensions.removal_check.RemovalCheck": -17,
     "webmine.extensions.drift_monitor.DriftMonitor": -15,
     "webmine.extensions.reporting.Reporting": -10,
     "webmine.extensions.feed_export.GuardedFeedExporter": 0,

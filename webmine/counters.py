@@ -15,6 +15,8 @@ PAGES_FAILED = "pages/failed"
 PAGES_REUSED = "pages/reused"  # Requests answered from this run's earlier download of the page.
 PAGES_CUT = "pages/cut"  # Lists that were not read to their end.
 
+CHECKS = "checks"  # Requests that looked for missing records. They count as no page.
+
 NOT_MODIFIED = "revisit/not_modified"  # Pages that answered 304, and were read from the store.
 NOT_DUE = "revisit/not_due"  # Pages that were read from the store with no request.
 

@@ -1,21 +1,25 @@
 """Run `python -m MODULE` as a fork of a process that has already imported the big libraries.
 
 Importing Scrapy, SQLAlchemy and pydantic takes most of a short crawl's time, and the tests run
-hundreds of crawls. Nothing of webmine is imported ahead, and each run is a process of its own.
+hundreds of crawls. Nothing of webmine is imported ahead unless a caller asks, and each run is a
+process of its own.
 """
 
 import gc
 import json
 import os
 import runpy
+import select
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 LIBRARIES = """
     scrapy.cmdline scrapy.core.downloader.handlers.http11 scrapy.downloadermiddlewares.cookies
@@ -23,7 +27,7 @@ LIBRARIES = """
     selectolax.lexbor sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite tinycss2
 """.split()  # noqa: SIM905
 
-_idle = []
+_idle = defaultdict(list)
 _lock = threading.Lock()
 
 
@@ -36,19 +40,39 @@ def can_run_with(env):
 
 def run(module, words, folder, env, timeout):
     """Return the exit code, stdout and stderr."""
-    with _lock:
-        parent = _idle.pop() if _idle else _start_parent()
-    with tempfile.TemporaryDirectory() as streams:
-        job = [module, words, str(folder), env, streams, int(timeout)]
-        print(json.dumps(job), file=parent.stdin, flush=True)
-        code = int(parent.stdout.readline())
-        _idle.append(parent)
-        return code, *(Path(streams, name).read_text("utf-8") for name in ("1", "2"))
+    return Fork(module, words, folder, env, timeout).wait()
 
 
-def _start_parent():
+class Fork:
+    """A run that is under way. `preloaded` names more modules and packages to import ahead."""
+
+    def __init__(self, module, words, folder, env, timeout, preloaded=()):
+        self._idle = _idle[preloaded]
+        with _lock:
+            self._parent = self._idle.pop() if self._idle else _start_parent(preloaded)
+        self._streams = tempfile.TemporaryDirectory()
+        job = [module, words, str(folder), env, self._streams.name, int(timeout)]
+        print(json.dumps(job), file=self._parent.stdin, flush=True)
+        self._pid = int(self._parent.stdout.readline())
+
+    def has_ended(self, timeout):
+        return bool(select.select([self._parent.stdout], [], [], timeout)[0])
+
+    def kill(self):
+        if not self.has_ended(0):
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)
+
+    def wait(self):
+        code = int(self._parent.stdout.readline())
+        self._idle.append(self._parent)
+        with self._streams as streams:
+            return code, *(Path(streams, name).read_text("utf-8") for name in ("1", "2"))
+
+
+def _start_parent(preloaded):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-P", __file__], **pipes)
+    return subprocess.Popen([sys.executable, "-P", __file__, *preloaded], **pipes)
 
 
 def _serve():
@@ -56,10 +80,14 @@ def _serve():
     for library in LIBRARIES:
         with suppress(ImportError):
             import_module(library)
+    for name in sys.argv[1:]:
+        for module in iter_modules(getattr(import_module(name), "__path__", ()), f"{name}."):
+            import_module(module.name)
     gc.freeze()
     while line := sys.stdin.readline():
         if not (child := os.fork()):
             return json.loads(line)
+        print(child, flush=True)
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
     raise SystemExit
 

@@ -1,4 +1,4 @@
-"""Say that a change is real: the run that was held back enters the history, and is the baseline.
+"""Say that a change is real: what the last run held back enters the history, as the baseline.
 
 webmine accept books
 """
@@ -18,6 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with open_store(args) as store:
         accepted = accept_run(store, dataset_of(store, args.name))
+    if not accepted.in_history:
+        note(
+            f'{accepted.dataset}: the run "{accepted.name}" is the new baseline. {accepted.message}'
+        )
+        return
     changes = ", ".join(f"{n:,} {kind}" for kind, n in accepted.details["changes"].items() if n)
     note(
         f'{accepted.dataset}: the run "{accepted.name}" is the new baseline '

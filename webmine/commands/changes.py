@@ -1,10 +1,11 @@
 """Show what a run added, changed and removed; by default, the last run.
 
 Records are matched by the config's `key`. Without one, a changed record shows as one removed and
-one added. Only a complete run removes anything.
+one added. A record is removed only with evidence that it is gone.
 """
 
 import argparse
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -16,6 +17,7 @@ from webmine.errors import InputError
 from webmine.page.urls import is_web_url
 from webmine.store.history import Change, changes_of
 from webmine.store.runs import find_run, list_runs
+from webmine.wording import plural
 
 CHANGES_SHOWN = 100
 
@@ -50,7 +52,12 @@ def run(args: argparse.Namespace) -> None:
         changes.close()
     counts = ", ".join(f"{number:,} {kind}" for kind, number in stored.details["changes"].items())
     note(f"{dataset}, run {stored.name} of {local_time(stored.started_at)}: {counts}")
-    if not stored.complete:
+    if held := stored.details.get("held"):
+        note(
+            f"Later runs must confirm the loss in {plural(held, 'more record')}. "
+            f"If it is right: webmine accept {shlex.quote(dataset)}"
+        )
+    elif not stored.complete:
         note("The run was not complete, so it cannot tell what was removed.")
 
 

@@ -8,6 +8,7 @@ from webmine.errors import InputError
 from webmine.store import runs
 from webmine.store.database import Store
 from webmine.store.location import OFF, STORE_VARIABLE, closest_project, store_location
+from webmine.store.subclass_histories import history_of_config
 
 
 def add_store_option(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,7 @@ def dataset_of(store: Store, name: str) -> str:
         from webmine.rules import load
 
         name = load_topic(name).name if is_topic(name) else load(name).name
+    name = history_of_config(store, name)
     runs.check_dataset(store, name)
     return name
 

@@ -1,4 +1,4 @@
-"""Take a run that departed from the profile as the new normal."""
+"""Take what a run held back as right: a departure from the profile, or a loss of records."""
 
 from webmine.errors import InputError
 from webmine.store import profiles, runs
@@ -6,8 +6,16 @@ from webmine.store.database import Store
 
 
 def accept_run(store: Store, dataset: str) -> runs.StoredRun:
-    """Admit the newest run, which was held back, to the history, and make it the baseline."""
+    """Make the changes that the newest run held back, and make it the baseline."""
     ended = [run for run in runs.list_runs(store, dataset, 100) if run.finished_at is not None]
+    last = next(
+        (run for run in ended if run.in_history or run.details.get("drift", {}).get("findings")),
+        None,
+    )
+    if last and last.in_history and last.details.get("held"):
+        with store.writing() as connection:
+            runs.accept_doubts(connection, last.id)
+            return runs.by_id(connection, last.id)
     with store.writing() as connection:
         entries = profiles.entries(connection, dataset)
         newest = {entry.scope: entry for entry in reversed(entries)}

@@ -118,7 +118,7 @@ class AutoRepair:
 
     def _was_healthy(self) -> bool:
         with Store(self._run.store.location) as store:
-            newest = find_run(store, self._rules.name)
+            newest = find_run(store, self._run.stored.dataset)
         drift = newest.details.get("drift", {}) if newest else {}
         return bool(drift.get("repair_of") == self._run.stored.name)
 

@@ -33,6 +33,7 @@ _WORDS: dict[ErrorPageKind, re.Pattern[str]] = {
         r"|(?:temporarily|service) (?:unavailable|down|offline)|internal server error|bad gateway"
         r"|gateway time-?out|database (?:connection|error)|technical difficulties|be right back"
         r"|something went wrong|try again later|wartungsarbeiten|en maintenance|en mantenimiento"
+        r"|fatal error|too many connections|error establishing a database"
         r"|технические работы|系统维护|メンテナンス中",
         re.IGNORECASE,
     ),

@@ -109,7 +109,9 @@ class RunCheck:
             source = "CONFIG" if self._rules.source == "config" else shlex.quote(self._rules.source)
             advice.append(f"To mend the rules: webmine repair {source} -o new.json")
         if verdict.keeps_output:
-            advice.append(f"If this is right: webmine accept {shlex.quote(self._rules.name)}")
+            advice.append(
+                f"If this is right: webmine accept {shlex.quote(self._run.stored.dataset)}"
+            )
         advice.append("The stored records stay as they were")
         self._run.add_facts(drift=DriftFacts(_HEADLINES[state], tuple(lines), tuple(advice)))
 

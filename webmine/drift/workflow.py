@@ -18,6 +18,7 @@ from webmine.rules import Rules
 from webmine.store import profiles
 from webmine.store.database import Store
 from webmine.store.history import current_records
+from webmine.store.subclass_histories import history_of_config
 from webmine.traversal.starts import StartUrls
 
 MAX_STORED_RECORDS = 20_000
@@ -42,15 +43,16 @@ def propose_repair(
     environment: Mapping[str, str] | None = None,
 ) -> RepairProposal:
     """Fetch a few pages of each step, as `fetch_pages` does, and repair the rules for them."""
+    dataset = history_of_config(store, rules.name)
     with store.reading() as connection:
-        entries = profiles.entries(connection, rules.name)
+        entries = profiles.entries(connection, dataset)
         # The start URLs of the newest run are the ones that matter now, if they have a profile.
         scopes = [entry.scope for entry in entries[:1] + [e for e in entries if e.healthy]]
-        histories = (stored_profiles.history(connection, rules.name, scope) for scope in scopes)
+        histories = (stored_profiles.history(connection, dataset, scope) for scope in scopes)
         history = next(filter(None, histories), None)
     if history is None:
         raise NoBaselineError(rules.name)
-    stored = list(islice(current_records(store, rules.name), MAX_STORED_RECORDS))
+    stored = list(islice(current_records(store, dataset), MAX_STORED_RECORDS))
     fetch = from_site(settings, environment)
     return propose(rules, history, fetch, stored, urls or moved_starts(rules, history[0]))
 

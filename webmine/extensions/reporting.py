@@ -19,6 +19,7 @@ from webmine.output.uris import identity_of, label_of
 from webmine.run.run import Run, run_of
 from webmine.run.spider_protocol import has_own_spider, spider_of
 from webmine.signals import run_ended
+from webmine.store import runs
 from webmine.terminal import printable
 from webmine.traversal.step_counts import count_line
 from webmine.values.durations import format_duration
@@ -130,6 +131,8 @@ def summary(run: Run) -> Iterator[str]:
         yield "\n".join([f"error: {first}{kept}", *more])
     elif verdict.message:
         yield f"{'warning: partial result' if verdict.exit_code else 'note'}: {verdict.message}"
+    if run.stored.details.get("superseded_by") and run.worker_id is not None:
+        yield f"note: {runs.superseded_note(run.stored.details['superseded_by'])}"
     if verdict.resumable and has_own_spider(crawler):
         yield f"To go on from here: {_resume_command(run)}"
 
@@ -137,6 +140,8 @@ def summary(run: Run) -> Iterator[str]:
 def _details(run: Run, counts: Counter[str]) -> Iterator[str]:
     yield from count_line("pages", _PAGE_NOTES, counts)
     yield from count_line("dropped", _DROP_NOTES, counts)
+    if checks := counts[counters.CHECKS]:
+        yield f"{plural(checks, 'more request')} looked for missing records"
     changes = run.stored.details.get("changes")
     if changes and (changes["added"] != counts[counters.RECORDS_KEPT] or changes["removed"]):
         listed = ", ".join(f"{number:,} {kind}" for kind, number in changes.items() if number)

@@ -1,6 +1,7 @@
 """Begin or resume the run when the spider opens, and judge and end it when the spider closes."""
 
 from collections import Counter
+from dataclasses import replace
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -17,6 +18,7 @@ from webmine.run.verdict import depends_on_results, judge
 from webmine.scrapy_internals import adapt_to_redis
 from webmine.signals import run_ended, run_judged
 from webmine.store import records, runs, workers
+from webmine.store.doubts import HistoryPlan
 
 TICK_SECONDS = 0.5
 
@@ -158,5 +160,12 @@ class RunLifecycle(Run, CrawlerComponent):
             verdict.complete,
             verdict.enters_history,
             {**self.details, "losses": self.journal.losses},
+            self._allowed_plan(),
         )
         self.stored = runs.end(self.store, self.id, ending)
+
+    def _allowed_plan(self) -> HistoryPlan | None:
+        """The user's code may have found the run incomplete since the plan was made."""
+        if self.history_plan is None or judge(replace(self.facts, doubts=None)).complete:
+            return self.history_plan
+        return replace(self.history_plan, removed=[])

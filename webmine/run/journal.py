@@ -20,7 +20,7 @@ from webmine.run.request_keys import add_dedupe_salt
 from webmine.run.spider_protocol import spider_of
 from webmine.run.visit import Visit
 from webmine.signals import page_done
-from webmine.store import frontier, pages, records, runs, workers
+from webmine.store import frontier, observations, pages, records, runs, workers
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -197,6 +197,7 @@ class Journal:
                 visits.append(visit)
         found = [record for visit in visits for record in visit.records]
         repeated = records.add_found(connection, run.id, found)
+        observations.add(connection, run.id, [o for visit in visits for o in visit.observations])
         stored = list(filter(None, map(self._pages_of_visits.get, visits)))
         pages.save(connection, run.stored.dataset, stored)
         for visit in visits:

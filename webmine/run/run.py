@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,12 +17,16 @@ from webmine.run.spider_protocol import spider_of
 from webmine.run.verdict import RunFacts, Verdict, judge
 from webmine.store import records, runs, workers
 from webmine.store.database import Store
+from webmine.store.doubts import HistoryPlan
+from webmine.store.subclass_histories import separate
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from sqlalchemy import Connection
 
 T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
 
 
 class Run:
@@ -36,6 +41,10 @@ class Run:
         plan = spider_of(crawler).plan_run()
         if plan.name and self.store.is_scratch:
             raise InputError("run= and JOBDIR need the store, and WEBMINE_STORE is off")
+        if not self.store.is_scratch and (
+            note := self.store.transact(lambda db: separate(db, plan))
+        ):
+            logger.warning("%s", note)
         # `worker_id` is None when the run had already ended, and only its output is wanted again.
         self.stored, self.worker_id = runs.begin(self.store, plan)
         self.id = self.stored.id
@@ -53,6 +62,7 @@ class Run:
         """The whole run's counters, by the names in `webmine.counters`. Final once it is judged."""
         self.details: dict[str, Any] = {}
         """Anything that is to be stored with the run, as JSON."""
+        self.history_plan: HistoryPlan | None = None
         self.facts = RunFacts(has_store=not self.store.is_scratch)
         self._is_crawling = self._is_judged = False
         self._store_is_broken = self._has_ended_elsewhere = False
@@ -65,7 +75,7 @@ class Run:
     @verdict.setter
     def verdict(self, verdict: Verdict) -> None:
         # Whoever assigns it has seen what the facts so far gave, so they are not applied twice.
-        self.facts = replace(self.facts, override=verdict, drift=None, error=None)
+        self.facts = replace(self.facts, override=verdict, doubts=None, drift=None, error=None)
 
     def add_facts(self, **facts: Any) -> None:
         """Set fields of `RunFacts`. This is how a component bears on the verdict."""

@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
     from webmine.config.fields import Field
     from webmine.config.secrets import Secrets
+    from webmine.evidence.review import CrawlShape
     from webmine.page.page import Page
     from webmine.rules import Rules
     from webmine.traversal.access import SiteAccess
+    from webmine.traversal.joining import NextRequest
     from webmine.values.columns import Column
 
 # Headers by scheme, host and port.
@@ -77,8 +79,11 @@ class ConfigSpider(Protocol):
     access: SiteAccess
     secrets: Secrets
     parameters: dict[str, Any]
+    crawl_shape: CrawlShape
 
     def page_of(self, response: Response) -> Page: ...
+
+    def requests_for(self, wanted: Iterable[NextRequest]) -> Iterable[Request]: ...
 
 
 class _PlainSpiderAdapter(CrawlSpider):

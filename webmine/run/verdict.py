@@ -3,6 +3,7 @@
 `judge` is the one place that decides this. The rest of the crawl only collects `RunFacts`.
 """
 
+import shlex
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -10,6 +11,8 @@ from typing import Literal
 from webmine import counters
 from webmine.errors import Exit
 from webmine.wording import plural
+
+WARNINGS_SHOWN = 5
 
 # These leave part of the site unseen, so that no record can be called removed.
 _CUT_SHORT = (
@@ -68,6 +71,16 @@ class DriftFacts:
 
 
 @dataclass(frozen=True)
+class DoubtFacts:
+    """What the removal check found. A run with `warnings` is partial, but enters the history."""
+
+    warnings: tuple[str, ...] = ()
+    # The stored records that stay as they are for now.
+    held: int = 0
+    dataset: str = ""
+
+
+@dataclass(frozen=True)
 class RunFacts:
     """All that a verdict depends on."""
 
@@ -89,6 +102,7 @@ class RunFacts:
     is_pool_worker: bool = False
     # A verdict that the user's code gave, in `review` or on the signal `run_judged`.
     override: Verdict | None = None
+    doubts: DoubtFacts | None = None
     drift: DriftFacts | None = None
     # The reader of stdout, such as `head`, left before the end.
     is_output_unread: bool = False
@@ -98,6 +112,8 @@ def judge(facts: RunFacts) -> Verdict:
     if facts.error is not None:
         return failed(facts.error, resumable=facts.has_store)
     verdict = facts.override or _by_ending(facts) or _by_results(facts)
+    if facts.doubts and not (facts.drift and facts.drift.findings):
+        verdict = _with_doubts(verdict, facts.doubts)
     if facts.drift:
         verdict = _with_drift(verdict, facts.drift)
     if facts.is_output_unread:  # records that nobody read must be news in the next run too
@@ -218,6 +234,19 @@ def _by_polled_feeds(counts: Counter[str]) -> Verdict:
     if any(counts[name] for name in answered):
         return Verdict(Exit.PARTIAL, ", ".join(troubles), enters_history=False)
     return failed(", ".join(troubles))
+
+
+def _with_doubts(verdict: Verdict, doubts: DoubtFacts) -> Verdict:
+    kept = f"{plural(doubts.held, 'stored record')} will not change until later runs confirm it"
+    if not doubts.warnings:
+        notes = [verdict.message, kept if doubts.held else ""]
+        return replace(verdict, message="; ".join(filter(None, notes)))
+    lines = list(filter(None, [verdict.message, *doubts.warnings[:WARNINGS_SHOWN]]))
+    if len(doubts.warnings) > WARNINGS_SHOWN:
+        lines.append(f"and {len(doubts.warnings) - WARNINGS_SHOWN:,} more like these")
+    if doubts.held:
+        lines += [kept, f"If this is right: webmine accept {shlex.quote(doubts.dataset)}"]
+    return replace(verdict, exit_code=Exit.PARTIAL, message="\n  ".join(lines), complete=False)
 
 
 def _with_drift(verdict: Verdict, drift: DriftFacts) -> Verdict:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
 
     from webmine.store.frontier import Lease
+    from webmine.store.observations import Observation
     from webmine.store.pages import StoredPage
     from webmine.store.records import FoundRecord
 
@@ -45,6 +46,9 @@ class Visit:
     counts: Counter[str] = field(default_factory=Counter)
     """Added to the run's counters, which survive a resume and sum over workers."""
     records: list[FoundRecord] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    # Set if its records may be the work of a mishap: one of `observations.SUSPECT_KINDS`.
+    suspicion: str = ""
     # A spider's own SQL. It runs exactly once for the page, or not at all.
     writes: list[Callable[[Connection], None]] = field(default_factory=list)
     # A hash of what the spider found, which tells a changed page better than its bytes do.

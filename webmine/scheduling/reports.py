@@ -51,6 +51,8 @@ class RunReport(ApiModel):
     """Some of the pages that were not read, each with the cause."""
     changes: ChangeCounts | None
     """Null unless its records became the current ones."""
+    held: int = 0
+    """Stored records that it did not find as they are, and left until later runs confirm that."""
 
 
 def utc_time(seconds: float | None) -> datetime | None:
@@ -83,6 +85,7 @@ def build_report(job: jobs.Job | None, run: runs.StoredRun | None) -> RunReport:
         errors=counts[counters.PAGES_FAILED] + counts[counters.RECORDS_FAILED],
         losses=list(details.get("losses", ()))[:LOSSES_SHOWN],
         changes=details.get("changes"),
+        held=details.get("held", 0),
     )
 
 

@@ -68,6 +68,17 @@ def current_records(store: Store, dataset: str) -> Iterator[Record]:
     return (json.loads(data) for _, _, data in current_rows(store, dataset))
 
 
+def current_versions(connection: sa.Connection, dataset: str) -> Iterator[tuple[int, int, str]]:
+    """Yield the row id, key and JSON of each current record."""
+    columns = sa.select(records.c.id, records.c.key, records.c.data)
+    yield from connection.execute(columns.where(records.c.dataset == dataset, IS_CURRENT)).tuples()
+
+
+def version(connection: sa.Connection, record_id: int) -> Record:
+    data = connection.scalar(sa.select(records.c.data).where(records.c.id == record_id))
+    return dict(json.loads(data or "{}"))
+
+
 def changes_of(store: Store, run_id: int) -> Generator[Change]:
     """Yield what a run added and changed, in the site's order, and then what it removed."""
     older, newer = records.alias("older"), records.alias("newer")

@@ -72,5 +72,7 @@ def save(connection: sa.Connection, dataset: str, stored: Sequence[StoredPage]) 
     if rows:
         statement = insert(connection, pages)
         fresh = {column.name: column for column in statement.excluded if column.name != "key"}
-        upsert = statement.on_conflict_do_update(index_elements=["key"], set_=fresh)
+        # A run that overlaps this one may have stored a later answer meanwhile.
+        is_later = statement.excluded.checked_at >= pages.c.checked_at
+        upsert = statement.on_conflict_do_update(index_elements=["key"], set_=fresh, where=is_later)
         connection.execute(upsert, [rows[key] for key in sorted(rows)])

@@ -10,9 +10,11 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from webmine.errors import InputError, StoreError, did_you_mean
-from webmine.store import records, workers
+from webmine.store import admission, records, workers
 from webmine.store.database import Store, insert
-from webmine.store.schema import frontier, run_counts, runs
+from webmine.store.doubts import HistoryPlan
+from webmine.store.overlap import overlap_of
+from webmine.store.schema import frontier, observations, run_counts, runs
 from webmine.store.schema import workers as worker_rows
 from webmine.values.columns import Column
 
@@ -33,6 +35,8 @@ class RunPlan:
     key: Sequence[str] = ()
     # A hash of each further input that must not change until the run ends, by its name.
     inputs: Mapping[str, int] = field(default_factory=dict)
+    # The name of the config. It is not the dataset's if a subclass crawls with it.
+    config: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Ending:
     # False keeps the run's records aside, out of the dataset's history.
     enters_history: bool = True
     details: Mapping[str, Any] = field(default_factory=dict)
+    # What the evidence allows. With no plan, a complete run removes every record that it lacks.
+    plan: HistoryPlan | None = None
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,7 @@ def begin(store: Store, plan: RunPlan) -> tuple[StoredRun, int | None]:
         "spider": plan.spider,
         "scope": plan.scope,
         "rules": plan.rules,
-        "details": {**details, "inputs": dict(plan.inputs)},
+        "details": {**details, "inputs": dict(plan.inputs), "config": plan.config},
         "status": "running",
         "message": "",
         "complete": False,
@@ -160,7 +166,9 @@ def leave(store: Store, run_id: int, worker_id: int, message: str = "") -> None:
         workers.leave(connection, run_id, worker_id)
         if unfinished and not workers.living(store, connection, run_id):
             update = runs.update().where(runs.c.id == run_id)
-            connection.execute(update.values(status="interrupted", message=_storable(message)))
+            connection.execute(
+                update.values(status="interrupted", message=records.storable(message))
+            )
 
     store.transact(go)
 
@@ -184,31 +192,64 @@ def end(store: Store, run_id: int, ending: Ending) -> StoredRun:
         # Workers go first: one that is in the middle of a write then finishes it, or never does.
         connection.execute(worker_rows.delete().where(worker_rows.c.run_id == run_id))
         details = {**run.details, **ending.details, "counts": counts_of(connection, run_id)}
-        for table in (frontier, run_counts):
+        for table in (frontier, observations, run_counts):
             connection.execute(table.delete().where(table.c.run_id == run_id))
         connection.execute(
             runs.update()
             .where(runs.c.id == run_id)
-            .values(status=ending.status, message=_storable(ending.message))
+            .values(status=ending.status, message=records.storable(ending.message))
             .values(complete=ending.complete, finished_at=store.clock, details=details)
         )
         if ending.enters_history and not store.is_scratch:
-            admit_to_history(connection, run_id)
+            admit_to_history(connection, run_id, ending.plan)
         return by_id(connection, run_id)
 
     return store.transact(finish)
 
 
-def admit_to_history(connection: sa.Connection, run_id: int) -> None:
-    """Make the records of a run that has ended the dataset's current ones."""
+def admit_to_history(
+    connection: sa.Connection, run_id: int, plan: HistoryPlan | None = None
+) -> None:
+    """Make the records of a run that has ended the current ones, unless a newer run's are."""
     run = by_id(connection, run_id)
-    changes = records.enter_history(connection, run_id, run.complete)
-    details = {**run.details, "changes": changes._asdict()}
+    admission.lock_history(connection, run.dataset)
+    overlap = overlap_of(connection, run_id)
     update = runs.update().where(runs.c.id == run_id)
-    connection.execute(update.values(in_history=True, details=details))
+    if newer := overlap.superseded_by:
+        message = "; ".join(filter(None, [run.message, superseded_note(newer)]))
+        details = {**run.details, "superseded_by": newer}
+        connection.execute(update.values(message=message, details=details))
+    else:
+        may_remove = run.complete or plan is not None
+        changes = admission.enter_history(connection, run_id, overlap, may_remove, plan)
+        details = {**run.details, "changes": changes._asdict()}
+        details["held"] = len(plan.doubts) if plan else 0
+        connection.execute(update.values(in_history=True, details=details))
     # A named run can be asked for its output again, so it keeps its own copy.
     if not run.named_by_user:
         records.discard_found(connection, run_id)
+
+
+def superseded_note(newer: str) -> str:
+    return f'the newer run "{newer}" has ended first, so this one is not in the history'
+
+
+def accept_doubts(connection: sa.Connection, run_id: int) -> None:
+    """Make the changes that a run held back for want of evidence."""
+    run = by_id(connection, run_id, lock=True)
+    admission.lock_history(connection, run.dataset)
+    admission.settle_doubts(connection, run_id)
+    changes = admission.count_changes(connection, run_id, bool(run.key))
+    details = {**run.details, "changes": changes._asdict(), "held": 0}
+    # Only a complete run has doubts, so they were all that was wrong with it.
+    accepted = {"status": "done", "message": "", "complete": True, "details": details}
+    connection.execute(runs.update().where(runs.c.id == run_id).values(accepted))
+
+
+def last_in_history(connection: sa.Connection, dataset: str, scope: int) -> StoredRun | None:
+    query = runs.select().where(runs.c.dataset == dataset, runs.c.scope == scope, runs.c.in_history)
+    row = connection.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+    return None if row is None else StoredRun(**row._mapping)
 
 
 def list_runs(store: Store, dataset: str | None = None, limit: int = 20) -> list[StoredRun]:
@@ -263,11 +304,6 @@ def by_id(connection: sa.Connection, run_id: int, lock: bool = False) -> StoredR
             "the run is no longer in the store: it was pruned, or failed and began anew"
         )
     return StoredRun(**row._mapping)
-
-
-def _storable(text: str) -> str:
-    """A message may quote a site, and PostgreSQL's text holds no NUL."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def _with_live_status(store: Store, connection: sa.Connection, row: sa.Row[Any]) -> StoredRun:

@@ -172,10 +172,10 @@ doubts = sa.Table(
     metadata,
     sa.Column("record_id", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("dataset", sa.Text, nullable=False),
-    # The last run that had this doubt, how many in a row had it, and when the first one did.
+    # The last run that had this doubt, the evidence of all that had it, and when the first one did.
     sa.Column("run_id", sa.BigInteger, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
-    sa.Column("runs", sa.Integer, nullable=False),
+    sa.Column("weight", sa.Integer, nullable=False),
     sa.Column("since", sa.Double, nullable=False),
     # What that run found in the record's place, for `webmine accept`.
     sa.Column("replacements", sa.JSON, nullable=False),

@@ -41,7 +41,7 @@ class Join:
     """Turns a page into finished records, and requests that carry its fields to the next step."""
 
     def __init__(self, rules: Rules, arguments: Mapping[str, Any] | None = None) -> None:
-        self._steps, self._arguments = rules.steps, arguments or {}
+        self._steps, self.arguments = rules.steps, arguments or {}
         self._blank = dict.fromkeys(
             column.name for column in rules.columns if column.name != "_url"
         )
@@ -89,8 +89,9 @@ class Join:
     def page_lost(self, state: RequestState, failed: bool = False) -> Iterator[CrawledRecord]:
         """Write the parent row with nulls. A later page of a list has no row of its own to save."""
         if state.source and not state.list_id and any(map(_has_value, state.fields.values())):
+            required = self._required[state.step]
             origin = RecordOrigin(
-                state.position, state.copies, state.source, self._required[state.step], failed
+                state.position, state.copies, state.source, required, failed, listing=state.listing
             )
             yield CrawledRecord.of({**self._blank, **state.fields, "_url": state.source}, origin)
 
@@ -115,12 +116,17 @@ class Join:
                 links = list(self._fill_url_templates(links, fields, url, extraction.codec))
             for index, (step_id, link) in enumerate(links):
                 parent = stable_hash([state.parent, url, row])
+                below = position + ordinal(index)
                 yield NextRequest(
                     link,
-                    RequestState(step_id, position + ordinal(index), fields, url, parent, copies),
+                    RequestState(
+                        step_id, below, fields, url, parent, copies, listing=state.listing
+                    ),
                 )
             if not links and (fields or not step.next):
-                origin = RecordOrigin(position, copies, state.source, required)
+                origin = RecordOrigin(
+                    position, copies, state.source, required, listing=state.listing
+                )
                 yield CrawledRecord.of({**self._blank, **fields, "_url": url}, origin)
 
     def _fill_url_templates(
@@ -128,7 +134,7 @@ class Join:
     ) -> Iterator[tuple[str, str]]:
         for step_id, link in links:
             if self._steps[step_id].step.url:  # the link is that step's URL template
-                for url in built_links(link, {**self._arguments, **fields}, base, codec):
+                for url in built_links(link, {**self.arguments, **fields}, base, codec):
                     yield step_id, url
             else:
                 yield step_id, link

@@ -48,6 +48,11 @@ class RequestState:
     sitemap: int = 0
     # Links followed from the start URL, in a crawl with `follow=`.
     hops: int = 0
+    # The nearest list above, or the list that this is a page of. It is the same in every run.
+    listing: int = 0
+    # Set when the request only looks for a missing record: on its "page", behind its "link",
+    # or in a second reading of its "list".
+    check: str = ""
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> RequestState:
@@ -74,6 +79,8 @@ class RecordOrigin(NamedTuple):
     extracted: Record | None = None
     # It passed the pipelines before the run was interrupted, and only has to be written again.
     replayed: bool = False
+    # The list that it stood in.
+    listing: int = 0
 
 
 class CrawledRecord(dict[str, Any]):

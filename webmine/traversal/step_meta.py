@@ -37,15 +37,17 @@ def meta_for(
         meta[REVISIT_POLICY] = False
     if next_request.submission:
         meta[DEDUPE_SALT] += f" {list_id(state)} {state.forms} {state.number}"
+    if state.check:
+        meta |= check_meta(meta[DEDUPE_SALT])
     if is_sitemap_or_form(step, state):
         return meta
     if written.discover:
         url = next_request.url
         meta[PAGE_IDENTITY] = site_of(url) + written.discover.patterns.identity(url)
-    if len(rules.steps) > 1:
+    if len(rules.steps) > 1 and not state.check:
         meta[REUSE_DOWNLOAD] = True
     if written.max_pages:
-        meta[QUOTA] = [list_id(state), written.max_pages]
+        meta[QUOTA] = [list_id(state) ^ bool(state.check), written.max_pages]
     if variant:
         meta[FETCH_VARIANT] = variant
     if written.render:
@@ -57,6 +59,11 @@ def meta_for(
     if next_request.modified is not None:
         meta[LAST_MODIFIED] = next_request.modified
     return meta
+
+
+def check_meta(salt: str = "") -> dict[str, Any]:
+    """A request that looks for a missing record must reach the site, and not a cache."""
+    return {DEDUPE_SALT: f"{salt} check", REVISIT_POLICY: False, "dont_cache": True}
 
 
 def _for_sitemap(next_request: NextRequest) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def upgrade() -> None:
         sa.Column("dataset", sa.Text, nullable=False),
         sa.Column("run_id", sa.BigInteger, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
-        sa.Column("runs", sa.Integer, nullable=False),
+        sa.Column("weight", sa.Integer, nullable=False),
         sa.Column("since", sa.Double, nullable=False),
         sa.Column("replacements", sa.JSON, nullable=False),
     )

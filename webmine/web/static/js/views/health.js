@@ -2,7 +2,7 @@
 import { path, post } from "../api.js";
 import { smallButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { firstLine, sentence } from "../ui/format.js";
+import { firstLine, plural, sentence } from "../ui/format.js";
 import { notice, toast } from "../ui/notices.js";
 import { progress, toneOf } from "../ui/status.js";
 import { repairDialog } from "./repair.js";
@@ -41,6 +41,9 @@ export function healthNotice(summary, refresh, isEditable) {
       smallButton("Find a repair", repair, { picture: "spark", class: "primary" }),
     canEdit && link(path`#/edit/${name}`, "Mend it in the picker"),
     hasDrifted && last.status !== "failed" && smallButton("The change is right", accept),
+    health === "partial" &&
+      last.held > 0 &&
+      smallButton(`Accept the loss in ${plural(last.held, "record")}`, accept),
     !["invalid", "drifted"].includes(health) && link(path`#/configs/${name}/runs`, "See the runs"),
   );
 }

@@ -1,0 +1,1 @@
+"""The evidence that a removal or a loss of values needs before it enters the history."""
