@@ -3,6 +3,8 @@
 Discourse and some other applications send an empty shell, with all the content in `<noscript>`.
 """
 
+import re
+
 from webmine.page.text import visible_text
 from webmine.page.tree import Node, child_elements, parse
 
@@ -10,6 +12,12 @@ from webmine.page.tree import Node, child_elements, parse
 MIN_MARKUP_LENGTH = 2_000
 # The copy must have this many times the text of the rest of the page.
 TEXT_FACTOR = 2
+# A shorter copy counts if it is a list of so many entries, and no advice on browsers.
+MIN_ENTRIES = 4
+
+_ENTRY = re.compile(r"<(?:li|tr|article|h[2-4])[\s>]", re.IGNORECASE)
+_ADVICE = re.compile(r"java\s?script|browser", re.IGNORECASE)
+_SURROUNDINGS = "nav, header, footer"
 
 
 def open_scriptless_copy(root: Node) -> bool:
@@ -19,11 +27,20 @@ def open_scriptless_copy(root: Node) -> bool:
         body = body.prev
     if body is None:
         return False
-    for element in child_elements(body):
-        if element.tag == "noscript" and len(markup := element.text()) > MIN_MARKUP_LENGTH:
-            copy = parse(markup).css_first("body")
-            if copy and len(visible_text(copy)) > TEXT_FACTOR * len(visible_text(body)):
-                for node in child_elements(copy):
-                    element.insert_before(node)
-                return True
-    return False
+    copies = [(node, text) for node in body.css("noscript") if _may_be_content(text := node.text())]
+    if not copies:
+        return False
+    element, markup = max(copies, key=lambda copy: len(copy[1]))
+    copy = parse(markup).css_first("body")
+    menus = {node.mem_id for node in body.css(_SURROUNDINGS) if node.css_first("main") is None}
+    if copy is None or len(visible_text(copy)) <= TEXT_FACTOR * len(visible_text(body, menus)):
+        return False
+    for node in child_elements(copy):
+        element.insert_before(node)
+    return True
+
+
+def _may_be_content(markup: str) -> bool:
+    if len(markup) > MIN_MARKUP_LENGTH:
+        return True
+    return len(_ENTRY.findall(markup)) >= MIN_ENTRIES and not _ADVICE.search(markup)
