@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from webmine.extractors.field_report import FieldReport
+from webmine.learning.json_records.sources import is_json_answer
 from webmine.learning.lists import DataList
 from webmine.learning.lists.regions import runs_from
 from webmine.learning.lists.steps import ListStep, write_step
-from webmine.learning.suggest import NoListError, config_name, propose, suggest_for_pages
+from webmine.learning.suggest import (
+    NoListError,
+    Suggestion,
+    config_name,
+    propose,
+    suggest_for_pages,
+)
 from webmine.rules import Rules
 from webmine.scheduling.reports import ApiModel
 from webmine.web.picking import formats
@@ -43,19 +50,23 @@ class ProposalResponse(ApiModel):
     """By field, the probability that it holds what its name says."""
     left_out: dict[str, str] = {}
     """By name, a sample of each column that the step does not read."""
+    warnings: list[str] = []
+    """Why a value that is read from JSON may be wrong, or its list cut short."""
 
 
 def propose_step(pages: Sequence[CachedPage], number: int | None) -> ProposalResponse:
     first = pages[0]
     name = config_name(first.page.url)
-    if step := formats.step_for(first.page):
+    if step := formats.feed_step(first.page):
         return ProposalResponse(step=step, name=name)
-    lists = _list_summaries(first)
+    lists, warnings = _list_summaries(first), []
     try:
         if len(pages) > 1:
             rules = suggest_for_pages([opened.page for opened in pages])
         else:
-            rules = propose(first.page, number=number).rules
+            suggestion = propose(first.page, number=number)
+            rules, warnings = suggestion.rules, suggestion.warnings
+            lists += _json_summaries(suggestion)
     except NoListError as error:
         return ProposalResponse(
             step=None, name=name, lists=lists, needs_scripts="--render" in str(error)
@@ -69,6 +80,7 @@ def propose_step(pages: Sequence[CachedPage], number: int | None) -> ProposalRes
         lists=lists,
         confidence=report.confidence,
         left_out=report.left_out,
+        warnings=warnings,
     )
 
 
@@ -100,7 +112,14 @@ def _key(opened: CachedPage, step: dict[str, Any], link: str | None) -> list[str
 
 def _list_summaries(opened: CachedPage) -> list[ListSummary]:
     summaries = []
-    for number, found in enumerate(opened.lists, 1):
+    for number, found in enumerate([] if is_json_answer(opened.page) else opened.lists, 1):
         sample = found.records[0].text[:SAMPLE_LENGTH]
         summaries.append(ListSummary(number=number, records=len(found.records), sample=sample))
     return summaries
+
+
+def _json_summaries(suggestion: Suggestion) -> list[ListSummary]:
+    return [
+        ListSummary(number=number, records=len(found.records), sample=found.preview[:SAMPLE_LENGTH])
+        for number, found in enumerate(suggestion.json_lists, len(suggestion.lists) + 1)
+    ]

@@ -58,7 +58,10 @@ export function confidenceOf(session, field) {
 /** Take a proposal's records. Its fields replace only those that an earlier proposal gave. */
 function applyProposal(session, proposal, { withPaging, ...options } = {}) {
   const { proposals, stepId } = session;
-  const replacing = hasOnlyProposedFields(session);
+  // CSS has no meaning in JSON, nor JMESPath in markup.
+  const isJson = (step) => step?.extractor === "json";
+  const changesLanguage = Boolean(proposal.step) && isJson(proposal.step) !== isJson(session.step);
+  const replacing = changesLanguage || hasOnlyProposedFields(session);
   const proposedName = proposals["0"]?.name;
   const remembered = { ...proposals[stepId], ...proposal };
   proposals[stepId] = remembered;
@@ -67,7 +70,8 @@ function applyProposal(session, proposal, { withPaging, ...options } = {}) {
     if (!session.saved && isUnnamed) config.name = proposal.name;
     if (!proposal.step) return;
     // The user's own fields were written for one extractor, and stay with it.
-    for (const key of replacing ? RECORD_KEYS : ["selector"]) put(step, key, proposal.step[key]);
+    for (const key of replacing || isJson(step) ? RECORD_KEYS : ["selector"])
+      put(step, key, proposal.step[key]);
     if (replacing) {
       for (const field of fieldsOf(step)) dropField(config, step, field.field);
       delete step.data;
@@ -75,7 +79,7 @@ function applyProposal(session, proposal, { withPaging, ...options } = {}) {
       remembered.fields = JSON.stringify(step.data);
       if (stepId === "0" && !config.key) put(config, "key", proposal.key);
     }
-    if (withPaging) put(step, "paginate", proposal.step.paginate);
+    if (withPaging || changesLanguage) put(step, "paginate", proposal.step.paginate);
     return inReadingOrder(config, step);
   }, options);
 }

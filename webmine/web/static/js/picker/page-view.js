@@ -138,8 +138,10 @@ function hintOf(session) {
     return line("target", advice, done);
   }
   if (preview && !preview.pickable) {
+    const { step: proposed, warnings = [] } = session.proposals[session.stepId] ?? {};
+    const doubts = proposed?.selector === step.selector ? warnings : [];
     const text = `This level is read by the ${step.extractor} extractor. Edit it in the JSON.`;
-    return line("alert", text);
+    return line("alert", [text, ...doubts.map((doubt) => ` Check: ${doubt}.`)]);
   }
   if (session.proposals[session.stepId]?.needs_scripts && !step.render && !fieldsOf(step).length) {
     const openRendered = () => openAddress(session, asList(step.url)[0], true);

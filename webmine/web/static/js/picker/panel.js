@@ -106,6 +106,7 @@ function leftOut(session) {
   const { step, left_out: samples = {} } = session.proposals[session.stepId] ?? {};
   const taken = new Set(fieldsOf(session.step).map(({ field }) => field));
   const entries = Object.entries(samples).filter(([name]) => !taken.has(name));
+  const isJson = step?.extractor === "json";
   if (!entries.length || step?.selector !== session.step.selector) return null;
   return h(
     "details.left-out.muted.small",
@@ -114,7 +115,7 @@ function leftOut(session) {
       "ul",
       entries.map(([name, sample]) => h("li", h("b", name), ` “${sample}”`)),
     ),
-    h("p", "To take one, click its value on the page."),
+    h("p", `To take one, ${isJson ? "add a field in the JSON" : "click its value on the page"}.`),
   );
 }
 
