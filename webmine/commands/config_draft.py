@@ -69,7 +69,9 @@ class ConfigDraft:
     def _files(self, path: Path) -> dict[Path, Any]:
         """Return the documents to write, by path. A wrapper is long, so it gets its own file."""
         document, wrappers = deepcopy(self.document), {}
-        details = [step["next"] for step in document["scraping"] if "next" in step]
+        details = [
+            step["next"] for step in document["scraping"] if "wrapper" in step.get("next", ())
+        ]
         for number, step in enumerate([] if path.is_char_device() else details, 1):
             beside = path.with_name(f"{path.stem}.details{f'-{number}' if number > 1 else ''}.json")
             wrappers[beside], step["wrapper"] = step["wrapper"], beside.name

@@ -64,7 +64,7 @@ def report_gaps(draft: StepDraft) -> None:
     """Say what the step lacks, and how to get it."""
     report_fields(draft.report)
     suggestion = draft.suggestion
-    for warning in suggestion.json.warnings if suggestion and suggestion.json else ():
+    for warning in suggestion.warnings if suggestion else ():
         note(f"warning: {warning}")
     if draft.report.missing and suggestion and suggestion.has_links and not draft.detail_pages:
         note("--details looks for the missing fields on the pages that the records link to.")

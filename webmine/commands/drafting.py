@@ -5,12 +5,19 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from webmine.commands.actions import add_repeatable
 from webmine.commands.config_draft import ConfigDraft, StepDraft
 from webmine.commands.display import note
 from webmine.commands.field_options import add_field_options
+from webmine.commands.json_requests import (
+    add_body_option,
+    body_of,
+    rules_sending,
+    with_json_fetched,
+)
 from webmine.commands.pages import add_page_options, read_pages
 from webmine.commands.settings_argument import settings_of
 from webmine.commands.whole_site import hint_at_site
@@ -45,6 +52,7 @@ def add_list_options(parser: argparse.ArgumentParser) -> None:
         help=f"learn the details from N pages (default: {DETAIL_PAGES})",
     )
     parser.add_argument("--max-pages", type=int, metavar="N", help="read N pages of the list")
+    add_body_option(parser)
     add_page_options(parser)
 
 
@@ -126,15 +134,16 @@ def _list_step(
     second_page = None
     if following and all(following != page.url for page in pages):
         second_page = _fetched([following], args).get(following)
-    suggestion = propose(
-        pages[0],
-        parse_flags(args.example),
+    propose_for = partial(
+        propose,
+        example=parse_flags(args.example),
         number=args.list,
-        more_pages=pages[1:],
         following=second_page,
         fields=wanted,
         needs_link=args.details,
+        body=body_of(args),
     )
+    suggestion = with_json_fetched(propose_for, pages, args)
     if skips_others:
         suggestion.warn_of_other_pages()
     rules = suggestion.rules
@@ -158,7 +167,7 @@ def _list_pages(sources: Sequence[str], args: argparse.Namespace) -> list[Page]:
             f"{len(sources):,} pages are more than the limit of {MAX_LIST_PAGES}. Write the config "
             "from a few, then crawl them all: webmine crawl generic -a config=FILE -a urls=FILE"
         )
-    pages = read_pages(sources, args)
+    pages = read_pages(sources, args, rules_sending(body_of(args)))
     if len(pages) > MAX_LIST_PAGES:
         note(f"warning: of {len(pages):,} pages, only the first {MAX_LIST_PAGES} are compared")
     return pages[:MAX_LIST_PAGES]
@@ -182,7 +191,8 @@ def _fetched(urls: list[str], args: argparse.Namespace) -> dict[str, Page]:
 
 
 def _add_details(draft: StepDraft, suggestion: Suggestion, args: argparse.Namespace) -> None:
-    from webmine.learning.lists.details import detail_wrapper, sample_links
+    from webmine.learning.json_records.details import detail_rules
+    from webmine.learning.lists.details import sample_links
 
     place = draft.pages[0].url
     if suggestion.link is None:
@@ -197,9 +207,9 @@ def _add_details(draft: StepDraft, suggestion: Suggestion, args: argparse.Namesp
     if len(fetched) < 2:
         raise PageError(f"{place}: too few of the linked pages could be read to learn --details")
     draft.detail_pages = list(fetched.values())
+    by_page = {page.url: links[url] for url, page in fetched.items()}
     try:
-        by_page = {page.url: links[url] for url, page in fetched.items()}
-        wrapper = detail_wrapper(draft.detail_pages, by_page, draft.report.missing or None)
+        wrapper = detail_rules(draft.detail_pages, by_page, draft.report.missing or None)
     except WebmineError as error:
         raise PageError(f"{place}: --details: {error}") from None
     if wrapper is None:
@@ -209,7 +219,8 @@ def _add_details(draft: StepDraft, suggestion: Suggestion, args: argparse.Namesp
     _join_reports(draft, wrapper)
     if suggestion.link != "url":
         step["follow"] = suggestion.link
-    step["next"] = {"extractor": "wrapper", "wrapper": wrapper.document}
+    as_step = {"extractor": "wrapper", "wrapper": wrapper.document}
+    step["next"] = as_step if wrapper.is_wrapper else wrapper.document["scraping"][0]
     if args.render:
         step["next"]["render"] = True
 

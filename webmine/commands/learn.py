@@ -76,7 +76,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from webmine.learning.learn import learn_template
+    from webmine.learning.learn import learn_rules
 
     _check(args)
     given = read_examples(args.examples) if args.examples else []
@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
     else:
         pages = gather_pages(args.pages[0], args.crawl, args, args.follow)
     examples = _by_page(given, pages, args)
-    learned = learn_template(
+    learned = learn_rules(
         pages,
         examples,
         args.per,
@@ -96,6 +96,8 @@ def run(args: argparse.Namespace) -> None:
         fields=args.fields,
         kind=args.kind,
     )
+    if args.render and not learned.rules.is_wrapper:
+        learned.rules.document["scraping"][0]["render"] = True
     if args.output:
         learned.rules.save(args.output)
     else:
@@ -103,9 +105,11 @@ def run(args: argparse.Namespace) -> None:
     _report_templates(learned, bool(examples))
     _show_fields(learned, args.output)
     report_fields(learned.rules.report or FieldReport())
+    for warning in learned.warnings:
+        note(f"warning: {warning}")
     if args.output:
-        _report_next_steps(args.output, args.render)
-    if len(learned.pages) == 1 and not examples:
+        _report_next_steps(args.output, args.render, learned.rules.is_wrapper)
+    if len(learned.pages) == 1 and learned.rules.is_wrapper and not examples:
         note("One page cannot show what is template and what is data. Add pages, or an --example.")
 
 
@@ -177,7 +181,9 @@ def _show_fields(learned: LearnedWrapper, output: Path | None) -> None:
         name = row["field"]
         sure = confidence.get(name, confidence.get(name.partition(".")[0]))
         row["confidence"] = None if sure is None else round(sure, 2)
-    kind = "an entry of a list" if rules.document["per"] == "list" else "a page"
+    is_list = rules.document["per"] == "list" if rules.is_wrapper else not learned.is_per_page
+    kind = "an entry of a list" if is_list else "a page"
+    kind += "" if rules.is_wrapper else ", and is read from JSON"
     fields, pages = plural(len(rows), "field"), plural(len(learned.pages), "page")
     note(f"Learned {fields} from {pages}. A record is {kind}.")
     if output is None:
@@ -186,14 +192,14 @@ def _show_fields(learned: LearnedWrapper, output: Path | None) -> None:
         show_records(rows, limit=None)
 
 
-def _report_next_steps(output: Path, is_rendered: bool) -> None:
+def _report_next_steps(output: Path, is_rendered: bool, is_wrapper: bool) -> None:
     file = shlex.quote(str(output))
-    rules = f"wrapper={file}"
-    if is_rendered:  # a wrapper cannot ask for the browser, but a config can
+    rules, part = (f"wrapper={file}", "fields") if is_wrapper else (f"config={file}", "data")
+    if is_rendered and is_wrapper:  # a wrapper cannot ask for the browser, but a config can
         step = {"render": True, "extractor": "wrapper", "wrapper": str(output)}
         config = {"name": output.stem, "scraping": [step]}
         rules = f"config={shlex.quote(json.dumps(config, ensure_ascii=False))}"
-    note(f'Saved {output}. To rename or drop a field, edit its line under "fields". Next:')
+    note(f'Saved {output}. To rename or drop a field, edit its line under "{part}". Next:')
     note(f"  webmine extract {file} {'URL --render' if is_rendered else 'PAGE'}")
     note(f"  webmine crawl generic -a {rules} -a url=URL -a follow=REGEX -O records.csv")
 
@@ -202,7 +208,9 @@ def _describe(
     fields: Sequence[Field], records: list[dict[str, Any]], prefix: str
 ) -> Iterator[dict[str, Any]]:
     for field in fields:
-        values = [record[field.field] for record in records if record[field.field]]
+        values = [
+            record[field.field] for record in records if record[field.field] not in (None, "", [])
+        ]
         if field.data:
             nested = [entry for value in values for entry in value]
             yield from _describe(field.data, nested, f"{prefix}{field.field}.")

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 _GRAPHQL = re.compile(r"\s*(?:(?:query|mutation|fragment)\b[^{}]*)?\{[^{}\"]*[({]")
 
 
+def is_graphql(text: str) -> bool:
+    return bool(_GRAPHQL.match(text))
+
+
 def parameters_in(value: Any) -> list[str]:
     texts = (text for text in find_all(value, str) if not _GRAPHQL.match(text))
     return list(dict.fromkeys(name for text in texts for name in PARAMETER.findall(text)))

@@ -2,12 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from webmine.config.model import CONFIG_VERSION
 from webmine.errors import InputError, WebmineError
 from webmine.learning.examples import Example, clean_example, shortened
 from webmine.learning.garbage_collection import collection_paused
+from webmine.learning.json_records.proposal import JsonProposal, JsonQuery
+from webmine.learning.json_records.sources import is_json_answer
+from webmine.learning.json_records.templates import template_proposal
 from webmine.learning.kinds import wanted_fields
 from webmine.learning.roadrunner.anchors import Anchoring
 from webmine.learning.roadrunner.checking import WrapperWriter
@@ -50,6 +54,9 @@ class LearnedWrapper:
     rules: Rules
     pages: list[Page]
     templates: list[list[Page]]
+    # Set if the rules are a config that reads the pages' JSON: whether a record is a whole page.
+    is_per_page: bool | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 def learn(
@@ -73,6 +80,9 @@ def learn(
     Of pages from several templates, those with examples or else the largest group are used, and
     a warning is logged.
 
+    For an API's answers, and for pages whose JSON holds the records more fully than their markup,
+    the result is a config with one json step instead of a wrapper.
+
     Raises `InputError` for a bad argument or an example that is not on its page, and
     `NothingToLearnError` if the pages hold no data. Both are kinds of `WebmineError`.
 
@@ -84,7 +94,9 @@ def learn(
     'Jane Austen'
     """
     pages = list(pages)
-    learned = learn_template(pages, examples, per, max_fields=max_fields, fields=fields, kind=kind)
+    learned = learn_rules(pages, examples, per, max_fields=max_fields, fields=fields, kind=kind)
+    for warning in learned.warnings:
+        logger.warning("%s: %s", learned.pages[0].url, warning)
     if len(learned.pages) < len(pages):
         message = "the pages are of %d templates; the wrapper is for %d of the %d, such as %s"
         logger.warning(
@@ -93,6 +105,62 @@ def learn(
     if learned.rules.report:
         learned.rules.report.warn_of_missing(learned.pages[0].url)
     return learned.rules
+
+
+def learn_rules(
+    pages: Sequence[Page],
+    examples: Sequence[Mapping[str, Any]] | None = None,
+    per: str = "auto",
+    *,
+    template: int = 1,
+    max_fields: int | None = None,
+    fields: Sequence[str] | None = None,
+    kind: str | None = None,
+) -> LearnedWrapper:
+    """Learn a wrapper, or a config for the pages' JSON if that holds their records more fully."""
+    cleaned, learned = _checked(pages, examples, per), None
+    failure: WebmineError = NothingToLearnError(f"{pages[0].url}: its JSON holds no such records")
+    if not is_json_answer(pages[0]):
+        try:
+            learned = learn_template(
+                pages,
+                examples,
+                per,
+                template=template,
+                max_fields=max_fields,
+                fields=fields,
+                kind=kind,
+            )
+        except (NothingToLearnError, InputError) as error:
+            if template != 1:
+                raise
+            failure = error
+    first = next((index for index, example in enumerate(cleaned) if example), None)
+    sample = learned.pages if learned else pages
+    sample = (
+        sample if first is None else [pages[first], *(p for p in sample if p is not pages[first])]
+    )
+    example = None if first is None else cleaned[first]
+    # As in a wrapper, examples name all the fields that are wanted.
+    wanted = wanted_fields(fields, kind) or (list(example) if example else None)
+    query = JsonQuery(sample, example, wanted)
+    if proposal := template_proposal(query, per, learned.rules if learned else None):
+        return _from_json(proposal, max_fields, learned)
+    if learned is None:
+        raise failure
+    return learned
+
+
+def _from_json(
+    proposal: JsonProposal, max_fields: int | None, wrapper: LearnedWrapper | None
+) -> LearnedWrapper:
+    plan, step = proposal.plan, proposal.step
+    step["data"] = step["data"][:max_fields]
+    key = {"key": [plan.key]} if any(keys["field"] == plan.key for keys in step["data"]) else {}
+    rules = Rules({"version": CONFIG_VERSION, **key, "scraping": [step]})
+    rules.report, pages = plan.report, list(plan.records)
+    templates = wrapper.templates if wrapper else [*filter(None, (pages, plan.other_pages))]
+    return LearnedWrapper(rules, pages, templates, plan.candidate.is_item, proposal.warnings)
 
 
 @collection_paused()

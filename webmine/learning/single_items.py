@@ -7,9 +7,12 @@ from typing import Any
 from webmine.extractors.field_report import FieldReport
 from webmine.learning.items.page_types import page_type_scores
 from webmine.learning.items.reading import find_item
+from webmine.learning.json_records.sources import is_json_answer
+from webmine.learning.json_records.templates import has_json_records
 from webmine.learning.kinds import COMMON_COLUMNS, KINDS, checked_kind
 from webmine.learning.suggest import start_urls
 from webmine.page.page import Page
+from webmine.page.script_shells import needs_scripts
 from webmine.rules import Rules
 
 # A page is an item from this probability on, and from a lower one if it has no list.
@@ -22,6 +25,8 @@ def kind_of_item(page: Page, asked: str | None, has_list: bool) -> str | None:
     `has_list` says that the page may have a list, as a product's page has of related ones.
     """
     asked = checked_kind(asked)
+    if is_json_answer(page) or (needs_scripts(page) and has_json_records(page)):
+        return None  # `suggest` writes a step for its JSON
     scores = {kind: odds for kind, odds in page_type_scores(page).items() if kind in KINDS}
     if asked == "post" or sum(scores.values()) < (LIKELY_ITEM if has_list else POSSIBLE_ITEM):
         return None

@@ -22,6 +22,7 @@ from webmine.learning.json_records.proposal import (
     propose_json,
 )
 from webmine.learning.json_records.sources import is_json_answer
+from webmine.learning.json_records.templates import template_proposal
 from webmine.learning.json_records.visible_records import VisibleRecords
 from webmine.learning.kinds import wanted_fields
 from webmine.learning.lists import DataList, ListColumn, find_lists, merge_lists, pages_as_list
@@ -71,6 +72,10 @@ class Suggestion:
     @property
     def all_lists(self) -> list[DataList | JsonList]:
         return [*self.lists, *self.json_lists]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.json.warnings if self.json else []
 
     def with_json(self, proposal: JsonProposal) -> "Suggestion":
         """Return the suggestion that reads the same JSON records by a better step."""
@@ -132,7 +137,7 @@ def suggest(
         body=body,
     )
     suggestion.warn_of_other_pages()
-    for warning in suggestion.json.warnings if suggestion.json else ():
+    for warning in suggestion.warnings:
         logger.warning("%s: %s", page.url, warning)
     if suggestion.rules.report:
         suggestion.rules.report.warn_of_missing(page.url)
@@ -280,12 +285,14 @@ def suggest_for_pages(
     """Return a config that reads one record from each page of one template."""
     if len(pages) < 2:
         raise InputError("one record a page needs at least two pages to compare")
-    plan = write_step(pages_as_list(pages), wanted=wanted)
-    if wanted and not plan.step["data"]:
+    plan = write_step(pages_as_list(pages), wanted=wanted) if not is_json_answer(pages[0]) else None
+    rules = _rules(plan.step, pages, name, None) if plan and plan.step["data"] else None
+    if proposal := template_proposal(JsonQuery(pages, wanted=wanted), "page", rules):
+        return _json_suggestion(proposal, name).rules
+    if plan and wanted and not rules:
         raise _no_fields(pages[0], wanted, plan.report)
-    if not plan.step["data"]:
+    if plan is None or rules is None:
         raise NoListError("the pages show the same text, so there is nothing to extract")
-    rules = _rules(plan.step, pages, name, None)
     rules.report = plan.report
     return rules
 

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+import webmine
 from tests.support.json_pages import NAMES, cards, column, html_page, next_data, products, suggested
 
 STOCK = products(12)
@@ -68,3 +69,44 @@ def test_other_records_do_not_displace_a_real_list(key):
     others = [r | {"name": f"Garden tool {r['id']}"} for r in products(40, 50)]
     _, records = suggested(html_page(cards(STOCK) + next_data({key: others})))
     assert column(records, "title") == NAMES
+
+
+@pytest.mark.parametrize("frame", ["{}", '<div id="app">{}</div><footer>' + "All rights. " * 30])
+def test_a_list_for_readers_without_scripts_counts(frame):
+    _, records = suggested(html_page(frame.format(f"<noscript>{cards(STOCK[:6])}</noscript>")))
+    assert column(records, "title") == NAMES[:6]
+
+
+def test_advice_on_browsers_is_no_list():
+    advice = "".join(f'<li><a href="/{n}">Turn on JavaScript in browser {n}</a>' for n in range(6))
+    with pytest.raises(webmine.WebmineError, match="no list"):
+        suggested(html_page(f'<div id="app"></div><noscript><ul>{advice}</ul></noscript>'))
+
+
+def test_a_category_is_not_displaced_by_all_that_the_site_sells():
+    stock = products(36)
+    _, records = suggested(html_page(cards(stock[1::4]) + next_data({"products": stock})))
+    assert len(records) == 9
+
+
+def test_a_sorted_part_with_a_button_for_more_is():
+    shown = cards(STOCK[:5:-1]).replace("</main>", "<button>Load more</button></main>")
+    assert len(suggested(html_page(shown + next_data({"products": STOCK})))[1]) == 12
+
+
+def test_the_records_parts_do_not_displace_them():
+    stock = [r | {"styles": [r | {"id": n, "colour": n} for n in range(3)]} for r in STOCK]
+    assert len(suggested(html_page(cards(STOCK) + next_data({"products": stock})))[1]) == 12
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"navigation": [{"title": name, "url": f"/c/{n}"} for n, name in enumerate(NAMES)]},
+        {"flags": [{"name": f"newCart{n}", "owner": f"team {n}", "share": n} for n in range(9)]},
+        {"countries": [{"name": name, "code": name[:3], "dial": 1} for name in NAMES]},
+    ],
+)
+def test_menus_and_settings_are_no_records(data):
+    with pytest.raises(webmine.WebmineError, match="no list"):
+        suggested(html_page(next_data(data)))

@@ -288,7 +288,9 @@ def _with_name(name: str, keys: Keys) -> Keys:
 
 
 def _has_times(column: JsonColumn) -> bool:
-    return is_timestamp(column) or any(map(_TIME_OF_DAY.search, column.texts))
+    # Midnight in a few values may be chance. In many, it stands for the day.
+    is_few = len(column.texts) < 5 and any(":" in text for text in column.texts)
+    return is_few or is_timestamp(column) or any(map(_TIME_OF_DAY.search, column.texts))
 
 
 def _is_list_of_names(column: JsonColumn) -> bool:

@@ -137,7 +137,9 @@ def _built(columns: Sequence[JsonColumn], index: AddressIndex) -> StandardColumn
         found = {row: index.around(str(column.firsts[row])) for row in rows}
         linked = sum(map(bool, found.values()))
         # Small numbers stand in many addresses, such as those of a pager.
-        if linked < 2 or (column.is_number and _are_page_numbers(found)):
+        if linked < 2 or (
+            column.is_number and max(column.filled) < 200 and _are_page_numbers(found)
+        ):
             continue
         for others in [(), *((other,) for other in columns if other is not column)]:
             votes = Counter(

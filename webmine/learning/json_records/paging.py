@@ -110,6 +110,14 @@ class PagingFinder:
             url = path + (f"?{address.query}" if address.query else "")
             paginate = {"by": "page", "url": url, "start": int(number)}
             yield PagingChoice(paginate | (more or signs.before_last_page), not signs.is_paged)
+        elif signs.page and (
+            found := re.search(rf"(?<=[/-]){signs.page.value}(?=/?$)", address.path)
+        ):
+            path = address.path[: found.start()] + "{page}" + address.path[found.end() :]
+            url = path + (f"?{address.query}" if address.query else "")
+            paginate = {"by": "page", "url": url, "start": signs.page.value}
+            # The number may as well be a category's, so this must be tried.
+            yield PagingChoice(paginate | (more or signs.before_last_page), True)
         if self._is_graphql:
             return
         is_guess = self._found.source.is_embedded

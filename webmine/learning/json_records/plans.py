@@ -50,12 +50,17 @@ def plan_for(
     pages: Sequence[Page],
     wanted: Sequence[str] | None = None,
     named: Mapping[str, JsonColumn] | None = None,
+    shown_on: Page | None = None,
 ) -> JsonPlan:
-    """Write the step for records of the first page, so that it fits the other pages' too."""
+    """Write the step for records of the first page, so that it fits the other pages' too.
+
+    `shown_on` is the page that shows the records of an answer.
+    """
     found, having = _merged(candidate, pages)
     by_path = {column.path: column for column in found.columns}
     columns = {name: by_path.get(column.path, column) for name, column in (named or {}).items()}
-    shown = ShownValues(having) if found.source.is_embedded else None
+    showing = [shown_on] if shown_on else having if found.source.is_embedded else []
+    shown = ShownValues(showing) if showing else None
     table = JsonTable(found, pages[0].link_base, shown, columns)
     data, report = table.write(wanted)
     step = _step(found.source, found.selector) | {"data": data}

@@ -1,6 +1,7 @@
 """Choose the JSON records of an answer or a page, as `suggest` does for a visible list."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -68,6 +69,11 @@ class JsonProposal:
     says_more: bool
     # How its values differ from those that the page shows.
     differences: list[str]
+    # Whether the answer says which page it is, and whether a second page has been read.
+    has_page_number: bool = False
+    is_continued: bool = False
+    # The page that shows the records of an answer, if that is known.
+    shown_on: Page | None = None
 
     @property
     def step(self) -> dict[str, Any]:
@@ -78,10 +84,17 @@ class JsonProposal:
         request = {} if body is None else {"body": body} | ({} if body else {"method": "POST"})
         return request | self.plan.step | ({"paginate": paging.paginate} if paging else {})
 
+    def rules_with(self, paging: PagingChoice | None) -> Rules:
+        return Rules({"scraping": [self.step_with(paging)]})
+
     def next_request(self, paging: PagingChoice, page: Page) -> MorePage | None:
         """Return the page that follows one, if the list goes on in this way."""
-        step = Rules({"scraping": [self.step_with(paging)]}).first_steps[0]
-        return next(iter(step.read(page).more_pages), None)
+        return next(iter(self.rules_with(paging).first_steps[0].read(page).more_pages), None)
+
+    def has_records(self, page: Page) -> bool:
+        with suppress(PageError):
+            return bool(self.rules_with(None).first_steps[0].read(page).records)
+        return False
 
     def unreached(self, pages: Sequence[Page]) -> list[Page]:
         """Leave out the pages that paging will reach, which need not be start URLs."""
@@ -99,12 +112,17 @@ class JsonProposal:
     def continued(self, paging: PagingChoice, following: Page) -> "JsonProposal | None":
         """Return the proposal with this paging, if the page it leads to has further records."""
         pages = [*self.query.pages, following]
-        plan = plan_for(self.candidate.found, pages, self.query.wanted, self.candidate.named)
-        first = set(map(str, plan.records[pages[0]]))
-        later = list(map(str, plan.records.get(following, ())))
-        if 2 * sum(record not in first for record in later) <= len(later):
+        plan = plan_for(
+            self.candidate.found, pages, self.query.wanted, self.candidate.named, self.shown_on
+        )
+        # A record's rank or time of reading may differ between two answers with the same records.
+        first, later = (
+            [str(record[plan.key] if plan.key else record) for record in plan.records.get(page, ())]
+            for page in (pages[0], following)
+        )
+        if 2 * len(set(later) - set(first)) <= len(set(later)):
             return None
-        return replace(self, plan=plan, paging=paging)
+        return replace(self, plan=plan, paging=paging, is_continued=True)
 
 
 def answer_candidates(query: JsonQuery) -> list[JsonCandidate]:
@@ -125,7 +143,7 @@ def answer_candidates(query: JsonQuery) -> list[JsonCandidate]:
     for name in example.missing_in(documents)[:1]:
         texts = (text[:200] for text in find_all(documents, str))
         raise not_found(name, example.values[name].value, texts, query.pages[0].url)
-    if candidates := _holding(example, lists):
+    if candidates := holding(example, lists):
         return candidates
     raise InputError(f"{query.pages[0].url}: the example's values are not in one record of it")
 
@@ -147,11 +165,12 @@ def embedded_candidates(query: JsonQuery, visible: VisibleRecords | None) -> lis
     is_first = items and (not lists or outweighs(items[0], lists[0]))
     lists = [*items, *lists] if is_first else [*lists, *items]
     if query.example:
-        return _holding(JsonExample(query.example, page), lists)
+        return holding(JsonExample(query.example, page), lists)
     return [JsonCandidate(found) for found in _distinct(lists)]
 
 
-def _holding(example: JsonExample, lists: Sequence[JsonList]) -> list[JsonCandidate]:
+def holding(example: JsonExample, lists: Sequence[JsonList]) -> list[JsonCandidate]:
+    """Return the lists that have the example as one of their records."""
     candidates = [JsonCandidate(*found) for found in map(example.locate, lists) if found]
     # A value in a record's own list, such as a variant's name, more likely means that list.
     candidates.sort(key=lambda candidate: all(column.many for column in candidate.named.values()))
@@ -185,7 +204,9 @@ def propose_json(
     paging = next((choice for choice in choices if not choice.is_guess), None)
     says_more = not found.is_item and finder.signs.says_more
     differing = differences(plan, visible) if visible else []
-    return JsonProposal(query, candidate, plan, choices, paging, says_more, differing)
+    return JsonProposal(
+        query, candidate, plan, choices, paging, says_more, differing, finder.signs.page is not None
+    )
 
 
 def fuller_than_visible(
