@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
 import regex
@@ -18,7 +18,8 @@ from webmine.values.date_formats import compile_format
 URL_ATTRIBUTES = frozenset({"href", "src", "data-src", "data-href", "data-original", "poster"})
 # The keys of a field that act on a value after it has been found.
 CLEANING_KEYS = ("remove", "replace", "regex", "type", "format", "year", "default", "required")
-_FINDING_KEYS = ("find", "xpath", "label", "heading", "within", "from_link", "attr", "data")
+_MARKUP_KEYS = ("xpath", "label", "heading", "within", "from_link", "attr")
+_FINDING_KEYS = ("find", *_MARKUP_KEYS, "data", "extractor")
 
 Strings = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
@@ -73,6 +74,10 @@ class Field(Model):
     """CSS for an element around the record, to read from that. One with no record gives one."""
     from_link: bool = added_key(False)
     """Read from the link of `paginate` that led to the page. The first page has none."""
+    extractor: Literal["metadata", "json"] | None = added_key(None)
+    """In a css step, read this field from the page's data. `find` is then JMESPath."""
+    options: dict[str, Any] = added_key({})
+    """The options of the field's own `extractor`."""
     without: str | None = None
     """CSS for parts of the element to leave out of its text."""
     hidden: bool = added_key(False)
@@ -162,6 +167,11 @@ class Field(Model):
         for key in _FINDING_KEYS:
             if self.is_constant and getattr(self, key):
                 raise problem('has no meaning beside "value"', key)
+        for key in (*_MARKUP_KEYS, "without") if self.extractor else ():
+            if getattr(self, key):
+                raise problem('has no meaning beside "extractor"', key)
+        if self.options and not self.extractor:
+            raise problem('needs "extractor" in the same field', "options")
         if sum(map(bool, (self.heading, self.within, self.from_link))) > 1:
             raise problem('a field has only one of "heading", "within" and "from_link"')
         for index, child in enumerate(self.data):

@@ -149,6 +149,8 @@ class Step(Model):
                 raise problem('has no meaning beside "discover", which finds the pages', key)
         has_links = isinstance(self.paginate, str) and self.paginate.lower() != "auto"
         for index, field in enumerate(self.data):
+            if field.extractor and self.extractor.lower() != "css":
+                raise problem("is only for the fields of a css step", "data", index, "extractor")
             if field.from_link and not has_links:
                 raise problem('needs CSS in the step\'s "paginate"', "data", index, "from_link")
         for index, step in enumerate(self.next):

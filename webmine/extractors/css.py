@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from webmine.config.fields import URL_ATTRIBUTES, Field
 from webmine.config.steps import Step
 from webmine.errors import ConfigError, SelectorError
+from webmine.extractors.data_fields import DataFieldReader
 from webmine.extractors.enclosing import OuterReader, with_empty_groups
 from webmine.extractors.headings import ANY_HEADING, Headings
 from webmine.extractors.protocol import OWN_LINK
@@ -130,6 +131,9 @@ class FieldReader:
 
     def __init__(self, field: Field, path: JsonPath) -> None:
         self.name = field.field
+        self._from_data = DataFieldReader(field, path) if field.extractor else None
+        if self._from_data:  # its `find` is no CSS
+            field = field.model_copy(update={"find": [], "data": []})
         self._many = field.many
         self._type = field.type
         self._attribute = None if (field.attr or "text").lower() == "text" else field.attr
@@ -166,7 +170,7 @@ class FieldReader:
             self.outer = OuterReader(self.name, within, inner)
         self._is_from_link = field.from_link
         has_search = self._many or self._labels or self._xpath or self._headings
-        is_elsewhere = field.within or field.from_link
+        is_elsewhere = field.within or field.from_link or field.extractor
         self._is_simple = not (has_search or is_elsewhere) and len(self._finds) < 2
 
     def read(self, page: Page, record: Node) -> Any:
@@ -181,6 +185,8 @@ class FieldReader:
 
     def elements(self, page: Page, record: Node) -> list[Node]:
         """Return the elements that the field is read from, for the picker to show."""
+        if self._from_data:
+            return []
         scopes = next(filter(None, (css.all(record) for css in self._finds)), [])
         matches = self._matches(
             page, record, scopes if self._finds else [record], next(iter(self._labels), None)
@@ -190,6 +196,8 @@ class FieldReader:
 
     def _read_alternatives(self, page: Page, record: Node) -> Any:
         """Return the first value that a `find` and a `label` give. A hidden one comes last."""
+        if self._from_data:
+            return self._from_data.read(page)
         if self.outer:
             return self.outer.read(page, record)
         if self._is_from_link:  # the pager has read it, on the page before
