@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-# It learns from the store of a real crawl, which must be named.
-NEEDS_ARGUMENTS = ("feeds_classifier",)
+# These need the store of a real crawl, or labelled pages, which must be named.
+NEEDS_ARGUMENTS = ("feeds_classifier", "repair_gone")
 
 
 def is_benchmark(path):

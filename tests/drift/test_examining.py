@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from tests.support.bookshop import CARDS, FIELDS, FRAME, book, list_html
 from webmine import Page, load
-from webmine.drift.comparison import chance, remarks, state_of
+from webmine.drift.comparison import remarks, state_of
 from webmine.drift.examining import examine
 from webmine.drift.profile import profile_of_pages
+from webmine.drift.shape_changes import chance
 
 URL = "https://shop.example/books"
 OLD, NEW = range(20), range(100, 120)

@@ -1,6 +1,8 @@
 """Drift as a user meets it: crawls, `repair`, `accept` and `"repair": "auto"`."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -8,7 +10,7 @@ from tests.support.bookshop import NEW_DETAIL, RENAMED, Bookshop, book
 from tests.support.cli import NO_DELAY
 from webmine.drift.accepting import accept_run
 from webmine.errors import InputError
-from webmine.store import profiles, runs
+from webmine.store import profiles, runs, workers
 from webmine.store.database import Store
 from webmine.store.history import current_records
 
@@ -122,12 +124,37 @@ def test_auto_leaves_a_config_alone_when_a_field_is_gone(shop, cli, store):
     assert health(store)["proposal"]["changes"][0]["outcome"] == "gone"
 
 
-def test_a_shared_crawl_says_that_it_is_not_repaired(shop, cli, store):
-    cli.crawl(shop.config(repair="auto"))
-    shop.card = RENAMED
-    result = cli.crawl(shop.config(repair="auto"), "--workers", "2")
-    assert (result.code, result.err.count('"repair": "auto" is off')) == (3, 1)
-    assert "No repair was applied: several workers share this crawl" in result.err
+def test_auto_repairs_a_crawl_of_several_workers(shop, cli, store):
+    config = shop.config(repair="auto")
+    first = cli.crawl(config)
+    shop.card = shop.card.replace('"price"', '"cost"')
+    second = cli.crawl(config, "--workers", "2")
+    assert (second.code, second.records) == (0, first.records)
+    assert second.err.count("crawling again") == 1
+    assert '".cost"' in (cli.folder / "site.json").read_text()
+
+
+def test_the_workers_of_a_named_run_all_go_on_with_its_repair(shop, site, cli, store):
+    first = cli.crawl(shop.config(repair="auto"))
+    shop.card = shop.card.replace('"price"', '"cost"')
+    page, both_joined = shop.list_page, Event()
+
+    def once_both_have_joined(request):
+        while not both_joined.wait(0.1):
+            with store.reading() as connection:
+                if len(workers.living(store, connection, runs.list_runs(store, "books")[0].id)) > 1:
+                    both_joined.set()
+        return page(request)
+
+    site["/books"] = once_both_have_joined
+    words = ("-a", "run=night", "-o", "-")
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda _: crawl_file(cli, "site.json", *words), range(2)))
+    assert [(r.code, "crawling again" in r.err) for r in results] == [(0, True)] * 2
+    assert {r["price"] for result in results for r in result.records} == set(first.column("price"))
+    assert health(store)["repair_of"] == "night"
+    assert '".cost"' in (cli.folder / "site.json").read_text()
+    assert '".cost"' not in (cli.folder / "site.json.1").read_text()
 
 
 def test_the_profile_stays_bounded(site, cli, store):

@@ -150,7 +150,9 @@ def _lines(place: str, change: RuleChange) -> Iterator[str]:
             yield f"  {sign} {json.dumps(keys, ensure_ascii=False)[1:-1]}"
     rows = {"when healthy": change.was, "old rule now": change.before, "new rule": change.after}
     for title, values in rows.items():
-        if change.outcome == "repaired" or (values and title != "new rule"):
+        if (change.outcome == "repaired" and change.part != "render") or (
+            values and title != "new rule"
+        ):
             shown = plural(values[0], "record") if values and change.part == "records" else None
             if shown:  # a repair fetches only a sample of the pages
                 shown += " in all" if title == "when healthy" else " on the pages fetched"

@@ -1,7 +1,8 @@
 """`"repair": "auto"`: when a run has drifted and a repair passes the profile, crawl again with it.
 
 The second crawl is a process of its own. It is held to the old profile, and only if it is healthy
-does the repair replace the config's file.
+does the repair replace the config's file. The worker that judges a shared run stores the repair
+with it, so every worker finds the same one and joins the same second run.
 """
 
 from __future__ import annotations
@@ -14,17 +15,18 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from webmine.assignments import parse_assignments
 from webmine.child_process import run_child
+from webmine.config.files import read_json
 from webmine.errors import WebmineError
+from webmine.run import worker_pool
 from webmine.store.database import Store
 from webmine.store.runs import find_run
 from webmine.terminal import printable
 
 if TYPE_CHECKING:
-    from webmine.drift.proposal import RepairProposal
     from webmine.rules import Rules
     from webmine.run.run import Run
 
@@ -41,9 +43,8 @@ class AutoRepair:
 
     def __init__(self, run: Run, rules: Rules) -> None:
         self._run, self._rules, self._settings = run, rules, run.crawler.settings
-        self._proposal: RepairProposal | None = None
         self._obstacle = _why_no_second_crawl(run)
-        if self._obstacle and not run.facts.is_pool_worker:
+        if self._obstacle:
             logger.warning('"repair": "auto" is off: %s', self._obstacle)
         # Records that have gone to stdout cannot be taken back, so they wait in a file.
         self._spool: IO[bytes] | None = None
@@ -55,7 +56,8 @@ class AutoRepair:
     @classmethod
     def if_wanted(cls, run: Run, rules: Rules) -> AutoRepair | None:
         is_wanted = rules.config.repair == "auto" and not run.crawler.settings.get(REPAIR_OF)
-        return cls(run, rules) if is_wanted else None
+        # The first process of `--workers` starts the second crawl, with a new pool.
+        return cls(run, rules) if is_wanted and worker_pool.stop_event is None else None
 
     def attempt(self) -> str | None:
         """Look for a repair. Return None if one was found, and otherwise why not."""
@@ -70,7 +72,6 @@ class AutoRepair:
             return str(error)
         self._run.details["drift"]["proposal"] = proposal.to_json()
         if proposal.passes:
-            self._proposal = proposal
             return None
         doubts = []
         for change in proposal.changes:
@@ -82,11 +83,17 @@ class AutoRepair:
 
     def finish(self, spider: str, options: Sequence[str], arguments: dict[str, str]) -> int | None:
         """Run the second crawl if there is a repair, and return its exit code."""
-        self._release_stdout()
-        if self._proposal is None:
+        proposal = self._stored_proposal()
+        self._release_stdout(is_wanted=proposal is None)
+        if proposal is None:
             return None
-        rules, document = self._rules, self._proposal.rules.document
-        _say(f"Repaired {', '.join(c.subject for c in self._proposal.changes)}; crawling again.")
+        from webmine.drift.repair.changes import RuleChange
+
+        rules, document, first = self._rules, proposal["document"], self._run.stored
+        subjects = (RuleChange(**change).subject for change in proposal["changes"])
+        _say(f"Repaired {', '.join(subjects)}; crawling again.")
+        if "run" in arguments:  # other workers may not have left the first run yet
+            arguments = {**arguments, "run": f"{first.name}-repair-{first.id}"}
         path = Path(rules.source)
         is_writable_file = path.is_file() and os.access(path.parent, os.W_OK)
         # The draft stands beside the config, where the files that it names are.
@@ -98,10 +105,12 @@ class AutoRepair:
             draft.flush()
             arguments = {**arguments, "config": draft.name}
             words = [word for pair in arguments.items() for word in ("-a", "=".join(pair))]
-            words += [*options, "-s", f"{REPAIR_OF}={self._run.stored.name}"]
+            words += [*options, "-s", f"{REPAIR_OF}={first.name}"]
             code = run_child("webmine", "crawl", spider, *words)
         if not self._was_healthy():
             _say(f"The repair did not hold on the whole site. {rules.source} is not changed.")
+        elif is_writable_file and read_json(path) == document:
+            _say(f"Another worker has put the repair into {path}.")
         elif is_writable_file:
             from webmine.drift.workflow import apply_repair
             from webmine.snapshots.folder import snapshot_advice
@@ -116,19 +125,24 @@ class AutoRepair:
             )
         return code
 
+    def _stored_proposal(self) -> dict[str, Any] | None:
+        """Return the repair with which the run ended, whichever worker found it."""
+        proposal = self._run.stored.details.get("drift", {}).get("proposal")
+        return proposal if proposal and proposal["passes"] and not self._obstacle else None
+
     def _was_healthy(self) -> bool:
         with Store(self._run.store.location) as store:
             newest = find_run(store, self._run.stored.dataset)
         drift = newest.details.get("drift", {}) if newest else {}
         return bool(drift.get("repair_of") == self._run.stored.name)
 
-    def _release_stdout(self) -> None:
+    def _release_stdout(self, is_wanted: bool) -> None:
         if self._spool is None:
             return
         sys.stdout.flush()
         os.dup2(self._real_stdout, 1)
         with self._spool, os.fdopen(self._real_stdout, "wb") as out:
-            if self._proposal is None:
+            if is_wanted:
                 self._spool.seek(0)
                 shutil.copyfileobj(self._spool, out)
 
@@ -139,8 +153,8 @@ def _say(line: str) -> None:
 
 def _why_no_second_crawl(run: Run) -> str | None:
     settings = run.crawler.settings
-    if run.has_other_workers or str(settings.get("WEBMINE_WORKERS", 1)).strip() != "1":
-        return "several workers share this crawl"
+    if run.facts.is_under_redis:
+        return "scrapy-redis holds the requests, so they cannot be made again"
     if settings.get(GIVEN_SETTINGS) is None:
         return "it needs `webmine crawl` or `scrapy crawl` to start the second crawl"
     return None

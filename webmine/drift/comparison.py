@@ -6,31 +6,25 @@ this asks for a large effect and an exact test, so that a handful of records rai
 chance. The cost is linear in the sampled values.
 """
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
 from webmine import counters
 from webmine.config.validation import as_list
 from webmine.drift.profile import Profile, StepProfile
-from webmine.drift.value_shapes import shape_of
+from webmine.drift.shape_changes import MAX_P_VALUE, MIN_VALUES, chance, change_of_shape
 from webmine.wording import plural
 
-# A difference counts when its p-value is below this.
-MAX_P_VALUE = 1e-3
 # The looser limit for a field that every record had, and that none has.
 MAX_P_VALUE_OF_TOTAL_LOSS = 0.051
 # A field that is filled at least this often counts as always there.
 ALWAYS = 0.97
 # An alarm needs a loss of this share of such a field. Of an optional one, at most this share stays.
 LOSS_OF_ALWAYS, KEPT_OF_OPTIONAL = 0.25, 0.3
-# An alarm needs this share of the values to have shapes that made up at most RARE_SHARE before.
-UNUSUAL_SHARE, RARE_SHARE = 0.7, 0.1
-LENGTH_FACTOR, MAGNITUDE_FACTOR = 3.0, 30.0
-MIN_VALUES = 5
+# The kind of a finding about links or codes that are written in a new way. It may be no drift.
+NEW_FORM = "form"
 SMALLER_SHARE = 0.7
 
 ERROR_PAGES = {
@@ -48,7 +42,7 @@ class Finding:
     step: str
     # A field's name; None when it is about the step's records, pages or links.
     field: str | None
-    # One of: records, template, fill, shape, moved, links, paging; blocked, outage, empty.
+    # One of: records, template, fill, shape, form, moved, links, paging; blocked, outage, empty.
     kind: str
     evidence: str
     url: str
@@ -102,26 +96,25 @@ def compare(history: Sequence[Profile], now: Profile) -> list[Finding]:
 
 
 def remarks(history: Sequence[Profile], now: Profile) -> Iterator[str]:
-    """Yield a note for each first step that gave far fewer records than usual."""
+    """Yield notes on a healthy run: values of a new form, lost values, and far fewer records."""
+    yield from (str(replace(f, url="")) for f in compare(history, now) if f.kind == NEW_FORM)
     for step, new in now.steps.items():
+        for name in lost_fields(history, now, step):
+            yield f'field "{name}" is empty, and was always filled before'
         if new.parent is None and (olds := comparable(history, now, step)):
             usual, found = median(old.records for old in olds), new.records
             if found < SMALLER_SHARE * usual and usual - found >= MIN_VALUES:
                 yield f"{plural(found, 'record')} where {usual:,.0f} are usual, in their usual form"
 
 
-def chance(old: int, old_total: int, new: int, new_total: int) -> float:
-    """Return the p-value of `new` hits or fewer, by Fisher's exact test."""
-    hits, total = old + new, old_total + new_total
-
-    def ways(n: int, k: int) -> float:
-        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-    # The terms shrink fast below `new`, so a few hundred of them are enough.
-    counts = range(max(0, hits - old_total, new - 500), new + 1)
-    return sum(
-        math.exp(ways(new_total, k) + ways(old_total, hits - k) - ways(total, hits)) for k in counts
-    )
+def lost_fields(history: Sequence[Profile], now: Profile, step: str) -> Iterator[str]:
+    """Yield the fields that every earlier record had, and that no record has now."""
+    new = now.steps[step]
+    for name in new.names:
+        olds = comparable(history, now, step, f"field/{name}")
+        was_always_filled = all(0 < had == of for had, of in (filled(old, name) for old in olds))
+        if olds and was_always_filled and not filled(new, name)[0]:
+            yield name
 
 
 def _has_fallen(before: Sequence[tuple[int, int]], hits: int, total: int) -> bool:
@@ -216,70 +209,26 @@ def _field_findings(
         yield Finding(step, name, "fill", evidence, url)
         return
     earlier = [value for old in olds for value, _ in _scalars(old.values(name))]
-    values = _scalars(new.values(name))
-    if earlier and values and (change := _change_of_shape(earlier, [v for v, _ in values])):
-        known = set(earlier)
-        value, url = next((pair for pair in values if pair[0] not in known), values[0])
-        evidence = f"{change}: {_quoted(value)}, was like {_quoted(earlier[0])}"
-        yield Finding(step, name, "shape", evidence, url)
+    urls = dict(reversed(_scalars(new.values(name))))
+    values = [value for value, _ in _scalars(new.values(name))]
+    if earlier and values and (change := change_of_shape(earlier, values)):
+        # The records that stay would all count as changed, or as new if the field is their key.
+        is_form = change.is_only_of_form and not _has_same_records(name, olds[0], new)
+        kind = NEW_FORM if is_form else "shape"
+        yield Finding(step, name, kind, str(change), urls[change.now])
+
+
+def _has_same_records(name: str, old: StepProfile, new: StepProfile) -> bool:
+    """Tell whether most records are known by their other fields."""
+
+    def others(profile: StepProfile) -> set[str]:
+        records = (record for sample in profile.samples for record in sample.records)
+        return {str([v for key, v in r.items() if key not in (name, "_url")]) for r in records}
+
+    now = others(new)
+    return len(now) > 1 and 2 * len(now & others(old)) > len(now)
 
 
 def _scalars(values: ValuesWithUrls) -> list[tuple[Any, str]]:
     flat = [(e, url) for v, url in values for e in as_list(v)]
     return [(v, url) for v, url in flat if isinstance(v, str | int | float) and v != ""]
-
-
-def _quoted(value: Any) -> str:
-    if not isinstance(value, str):
-        return str(value)
-    return f'"{value[:60]}…"' if len(value) > 60 else f'"{value}"'
-
-
-def _change_of_shape(old: list[Any], new: list[Any]) -> str | None:
-    if not any(isinstance(value, str) for value in (*old, *new)):
-        return _change_of_magnitude(old, new)
-    # Each distinct value counts once, because a status may change in all records at once.
-    old_texts, new_texts = set(map(str, old)), set(map(str, new))
-    before, after = [shape_of(text) for text in old_texts], [shape_of(text) for text in new_texts]
-    if len(new_texts) == 1 and len(new) >= 2 * MIN_VALUES:
-        latest = old[: len(new)]
-        if len(set(latest)) >= max(0.8 * len(latest), MIN_VALUES):
-            return "every record now has the same value"
-    if _is_unusual([s.kind for s in before], [s.kind for s in after]):
-        return f"it now reads {Counter(s.kind for s in after).most_common(1)[0][0]}"
-    # The punctuation of prose varies with its content, so its pattern is ignored.
-    forms = [["" if s.kind == "text" else s.pattern for s in shapes] for shapes in (before, after)]
-    if _is_unusual(forms[0], forms[1]):
-        return "its values have another form"
-    if min(len(before), len(after)) >= MIN_VALUES and before[0].kind != "a link":
-        sizes = [[shape.size for shape in shapes] for shapes in (before, after)]
-        if shift := _shift(sizes[0], sizes[1], math.log2(LENGTH_FACTOR)):
-            return f"its values are much {'longer' if shift > 0 else 'shorter'}"
-    return None
-
-
-def _change_of_magnitude(old: list[Any], new: list[Any]) -> str | None:
-    sizes = [[math.log2(abs(v)) for v in set(values) if v] for values in (old, new)]
-    if min(map(len, sizes)) < MIN_VALUES:
-        return None
-    shift = _shift(sizes[0], sizes[1], math.log2(MAGNITUDE_FACTOR))
-    return f"its numbers are far {'larger' if shift > 0 else 'smaller'}" if shift else None
-
-
-def _is_unusual(old: list[str], new: list[str]) -> bool:
-    """Tell whether the new values left the classes that nearly all old ones were in."""
-    usual = {name for name, count in Counter(old).items() if count > max(1, RARE_SHARE * len(old))}
-    before, after = (sum(name in usual for name in names) for names in (old, new))
-    return (
-        before >= (1 - RARE_SHARE) * len(old)
-        and after <= (1 - UNUSUAL_SHARE) * len(new)
-        and chance(before, len(old), after, len(new)) < MAX_P_VALUE
-    )
-
-
-def _shift(old: list[float], new: list[float], least: float) -> float:
-    """Return the distance of the medians if it is large and the ranges barely overlap, else 0."""
-    shift = median(new) - median(old)
-    lower, upper = map(sorted, (old, new) if shift > 0 else (new, old))
-    is_apart = lower[-1 - len(lower) // 10] < upper[len(upper) // 10]
-    return shift if abs(shift) >= least and is_apart else 0.0

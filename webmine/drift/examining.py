@@ -4,15 +4,18 @@ Counts and shapes cannot tell two columns of names apart, nor a short list from 
 A repair of the sampled pages can: if it would confidently change something, the rules have drifted.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from webmine.drift.comparison import Finding, chance, comparable, compare, filled
+from webmine.config.validation import as_list
+from webmine.drift.comparison import NEW_FORM, Finding, comparable, compare, filled, lost_fields
 from webmine.drift.error_pages import says_it_is_empty
 from webmine.drift.profile import PageSample, Profile, StepProfile
-from webmine.drift.value_shapes import is_garbled
+from webmine.drift.shape_changes import chance
+from webmine.drift.value_shapes import MIN_LOST, is_garbled
 from webmine.errors import PageError
 from webmine.extractors.step_rules import StepRules
+from webmine.learning.vocabulary import concepts_named
 from webmine.page.page import Page
 from webmine.rule_documents import as_config, written_step
 from webmine.rules import Rules
@@ -22,14 +25,14 @@ from webmine.wording import plural
 KEPT_VALUES, KEPT_FILL = 0.4, 0.9
 # A trial repair takes pages until it has this many records.
 ENOUGH_RECORDS = 8
-# If a repair would alter a smaller share of the records, the rule is imperfect but has not drifted,
+# If a repair would alter a smaller share of the records, the rule is imperfect but has not drifted.
 MIN_EXTENT = 0.5
-# unless it misses this share of the known values that are still on their pages.
-MIN_LOST = 0.3
 # A fall in fill rate among few records proves nothing alone. It counts if its p-value is below the
 # first number and the repair's confidence reaches the second, or if the third share of the
 # template's markup is gone.
 SUSPECT_FALL, LIKELY, NEW_MARKUP = 0.2, 0.5, 0.25
+# A value with more entries or characters than this is a main part of its page.
+MAX_OPTIONAL_ENTRIES, LONG_TEXT = 2, 100
 
 
 def examine(rules: Rules, history: Sequence[Profile], now: Profile) -> list[Finding]:
@@ -50,8 +53,12 @@ def examine(rules: Rules, history: Sequence[Profile], now: Profile) -> list[Find
                 if not step.allows_empty:
                     evidence = "the page says that it has no entries"
                     findings.append(replace(of_step[0], kind="empty", evidence=evidence))
-        elif not of_step and not _looks_unchanged(old, new):
-            findings += _trial_repair(rules, step, old, new)
+        elif all(f.kind == NEW_FORM for f in of_step) and not _looks_unchanged(old, new):
+            # A new form is drift only if a repair would read something else.
+            reformed = {finding.field: finding for finding in of_step}
+            findings = [finding for finding in findings if finding not in of_step]
+            lost = set(lost_fields(history, now, step.id))
+            findings += _trial_repair(rules, step, old, new, reformed, lost)
     return findings
 
 
@@ -86,10 +93,16 @@ def _share_garbled(name: str, before: Mapping[str, PageSample], new: StepProfile
 
 
 def _trial_repair(
-    rules: Rules, step: StepRules, old: StepProfile, new: StepProfile
+    rules: Rules,
+    step: StepRules,
+    old: StepProfile,
+    new: StepProfile,
+    reformed: Mapping[str | None, Finding] = {},
+    lost: Collection[str] = (),
 ) -> Iterator[Finding]:
+    """`reformed` are the fields with a new form, and `lost` those that no record has any more."""
     from webmine.drift.repair import repair_step
-    from webmine.drift.repair.changes import READS_ANOTHER
+    from webmine.drift.repair.changes import NEEDS_SCRIPTS, READS_ANOTHER
 
     pages = _some_pages(new, {sample.url for sample in old.samples if sample.page})
     healthy = _some_pages(old, {page.url for page in pages})
@@ -98,13 +111,26 @@ def _trial_repair(
         changes = repair_step(rules.config, step, written, healthy, pages).changes
     except PageError:
         return
+    has_new_markup = bool(changes) and _has_new_markup(healthy, pages)
     for change in changes:
         part = f"field/{change.name}" if change.part == "field" else change.part
-        is_clear = change.lost >= MIN_LOST or (change.is_confident and change.extent >= MIN_EXTENT)
+        if old.signatures.get(part) != new.signatures.get(part):
+            continue
+        if change.outcome == "unsolved" and change.name is None:
+            yield from (_lost_value(step, name, old, new, pages[0].url) for name in sorted(lost))
+        if change.name in reformed:
+            yield reformed[change.name]
+            continue
+        is_found = change.outcome == "repaired" and change.confidence >= LIKELY
+        is_sure = change.is_confident or (is_found and has_new_markup)
+        is_clear = change.lost >= MIN_LOST or (is_sure and change.extent >= MIN_EXTENT)
         fall = 1.0 if is_clear else _chance_of_fall(change.name or "", old, new)
-        is_likely = fall < SUSPECT_FALL and change.confidence >= LIKELY
-        has_fallen = is_likely or (fall < 1 and _has_new_markup(healthy, pages))
-        if not (is_clear or has_fallen) or old.signatures.get(part) != new.signatures.get(part):
+        has_fallen = fall < SUSPECT_FALL and change.confidence >= LIKELY
+        has_fallen |= fall < 1 and has_new_markup
+        if change.name in lost and new.records <= new.pages:
+            is_elsewhere = is_found or change.reason == NEEDS_SCRIPTS
+            has_fallen |= is_elsewhere or _is_main_content(change.name or "", old)
+        if not (is_clear or has_fallen):
             continue
         url, now = pages[0].url, next(filter(None, change.before), None)
         reads = f'it reads "{str(now)[:60]}"' if now else "it reads nothing"
@@ -112,9 +138,7 @@ def _trial_repair(
             evidence = f"{reads}, which was there before as something else"
             yield Finding(step.id, change.name, "moved", evidence, url)
         elif has_fallen:
-            (had, of), (has, total) = (filled(profile, change.name or "") for profile in (old, new))
-            evidence = f"filled in {has:,} of {plural(total, 'record')}, was {had:,} of {of:,}"
-            yield Finding(step.id, change.name, "fill", evidence, url)
+            yield _lost_value(step, change.name or "", old, new, url)
         elif change.lost >= MIN_LOST and not change.is_confident:
             evidence = f"it misses {change.lost:.0%} of the known values, which are still there"
             yield Finding(step.id, change.name, "moved", evidence, url)
@@ -130,6 +154,21 @@ def _trial_repair(
             found, there = change.before[0], change.after[0]
             evidence = f"the rules find {found:,} records where there are {there:,}"
             yield Finding(step.id, None, "records", evidence, url)
+
+
+def _lost_value(
+    step: StepRules, name: str, old: StepProfile, new: StepProfile, url: str
+) -> Finding:
+    (had, of), (has, total) = filled(old, name), filled(new, name)
+    evidence = f"filled in {has:,} of {plural(total, 'record')}, was {had:,} of {of:,}"
+    return Finding(step.id, name, "fill", evidence, url)
+
+
+def _is_main_content(name: str, old: StepProfile) -> bool:
+    """A price or a badge may come and go, but no item is without its title, text or list."""
+    values = [value for value, _ in old.values(name)]
+    is_long = all(len(as_list(v)) > MAX_OPTIONAL_ENTRIES or len(str(v)) > LONG_TEXT for v in values)
+    return is_long or "title" in concepts_named(name)
 
 
 def _chance_of_fall(name: str, old: StepProfile, new: StepProfile) -> float:

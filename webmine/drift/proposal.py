@@ -1,15 +1,18 @@
 """Repair whole rules, step by step, and check the result against the profile."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from webmine.drift.comparison import ERROR_PAGES, Finding, compare
+from webmine.drift.comparison import ERROR_PAGES, NEW_FORM, Finding, compare
 from webmine.drift.error_pages import obstacle_on
 from webmine.drift.profile import WHOLE_PAGES, Profile, profile_of_pages
-from webmine.drift.repair import RuleChange, repair_step
-from webmine.errors import PageError
+from webmine.drift.repair import RuleChange, StepRepair, repair_step
+from webmine.drift.repair.changes import NEEDS_SCRIPTS
+from webmine.drift.repair.matching import DOUBTFUL
+from webmine.errors import PageError, WebmineError
 from webmine.page.page import Page
 from webmine.page.selector_terms import sample_evenly
 from webmine.rule_documents import as_config, written_step
@@ -80,10 +83,16 @@ def propose(
                 )
             continue
         pages[step.id] = new
-        written = written_step(config, step.id)
-        repair = repair_step(
-            rules.config, step, written, old, new, stored, old_rules.steps.get(step.id)
-        )
+        written, was = written_step(config, step.id), old_rules.steps.get(step.id)
+        repair = repair_step(rules.config, step, written, old, new, stored, was)
+        if any(change.reason == NEEDS_SCRIPTS for change in repair.changes):
+            rendering = deepcopy(config)
+            written_step(rendering, step.id)["render"] = True
+            with suppress(WebmineError):  # there may be no browser
+                shown = fetch(_rules_like(rules, _document(rules, rendering)), step.id, urls)
+                again = repair_step(rules.config, step, written, old, shown, stored, was)
+                if shown and all(change.outcome != "unsolved" for change in again.changes):
+                    repair, pages[step.id] = _with_rendering(again, step.id), shown
         if repair.changes:
             written.clear()
             written.update(repair.written)
@@ -93,8 +102,18 @@ def propose(
     proposal.pages = sum(map(len, pages.values()))
     findings = compare(as_if_unedited(history, now), now)
     gone = {(c.step, c.name) for c in proposal.changes if c.outcome != "repaired"}
+    changed = {(c.step, c.name) for c in proposal.changes}
+    # A new form casts doubt on a new rule, but not on one that was found to work.
+    findings = [f for f in findings if f.kind != NEW_FORM or (f.step, f.field) in changed]
     proposal.findings = [f for f in findings if (f.step, f.field) not in gone]
     return proposal
+
+
+def _with_rendering(repair: StepRepair, step_id: str) -> StepRepair:
+    """A browser makes a crawl far slower, so this change always waits for the user."""
+    reason = "the page now needs its scripts, and is read in a browser"
+    change = RuleChange(step_id, "render", None, "repaired", DOUBTFUL, reason, new={"render": True})
+    return StepRepair(repair.written | change.new, [change, *repair.changes])
 
 
 def as_if_unedited(history: Sequence[Profile], now: Profile) -> list[Profile]:
@@ -124,7 +143,7 @@ def _rules_like(rules: Rules, document: Any) -> Rules:
 
 def _document(rules: Rules, config: dict[str, Any]) -> Any:
     first = written_step(config, "0")
-    if rules.is_wrapper and "wrapper" in first:
+    if rules.is_wrapper and "wrapper" in first and "render" not in first:
         return deepcopy(first["wrapper"])
     # The name ties the new file to the history of the old one.
     return deepcopy(config if config.get("name") else {"name": ""} | config | {"name": rules.name})

@@ -77,13 +77,14 @@ class RunCheck:
         self, history: list[Profile], now: Profile, verdict: Verdict
     ) -> tuple[list[Finding], list[str]]:
         # These are slow to import, and a first run needs none of them.
-        from webmine.drift.comparison import compare, remarks
+        from webmine.drift.comparison import NEW_FORM, compare, remarks
         from webmine.drift.examining import examine
 
         if self._repair_of:
             from webmine.drift.proposal import as_if_unedited
 
-            findings = compare(as_if_unedited(history, now), now)
+            found = compare(as_if_unedited(history, now), now)
+            findings = [finding for finding in found if finding.kind != NEW_FORM]
         else:
             findings = examine(self._rules, history, now)
         notes = list(remarks(history, now)) if verdict.complete else []

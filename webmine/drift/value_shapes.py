@@ -7,8 +7,11 @@ they share no value. The cost is linear in the first `MAX_SHAPED` characters.
 import math
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
+# A rule is broken if it misses this share of the known values that are still on their pages.
+MIN_LOST = 0.3
 MAX_SHAPED = 120
 PATTERN_LENGTH = 8
 # A text of more words is prose, whose punctuation is ignored.
@@ -22,6 +25,7 @@ _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
 _WORDS = re.compile(r"[^\W\d]+(?:[ '’\-]+[^\W\d]+)*")
 _WORD = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")
+_RUN = re.compile(r"\d+|[^\W\d_]+|\S")
 
 
 class Shape(NamedTuple):
@@ -68,6 +72,20 @@ def shape_of(text: str) -> Shape:
         ending = text[-1:] if text[-1:] in ".…!?:)" else ""
         detail = f"{case}{min(count.bit_length(), 4)}{ending}"
     return Shape(kind, pattern, detail, size, words)
+
+
+def character_pairs(text: str) -> list[str]:
+    """Describe a text by its neighbouring runs of digits, letters and signs, and by its ends."""
+    if url := _URL.match(text):
+        # Of an address, the words themselves are a part of the form.
+        runs = _RUN.findall(_DIGITS.sub("9", text[:MAX_SHAPED].partition("//")[2].lower()))
+        ending = url[1].rpartition("/")[2].partition(".")[2][-4:].lower()
+        return [run for run in runs if run.isalnum()][:12] + [f"ends in {ending}"] * 4
+    runs = [
+        "9" * min(len(run), 5) if run.isdigit() else _letter_case(run) if run.isalpha() else run
+        for run in _RUN.findall(text[:MAX_SHAPED])
+    ]
+    return [f"{first} {second}" for first, second in pairwise(["^", *runs, "$"])]
 
 
 def _letter_case(text: str) -> str:

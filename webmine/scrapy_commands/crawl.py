@@ -173,6 +173,7 @@ def _options(opts: argparse.Namespace) -> list[str]:
         "--set": opts.set,
         "--output": opts.output,
         "--overwrite-output": opts.overwrite_output,
+        "--workers": [opts.workers],
         "--logfile": [opts.logfile],
         "--loglevel": [opts.loglevel],
     }

@@ -9,7 +9,7 @@
 - A *template text* is one that most records share, such as a label.
 """
 
-from webmine.drift.repair.changes import CONFIDENT, RuleChange
-from webmine.drift.repair.steps import StepRepair, repair_step
+from webmine.drift.repair.changes import CONFIDENT, RuleChange, StepRepair
+from webmine.drift.repair.steps import repair_step
 
 __all__ = ["CONFIDENT", "RuleChange", "StepRepair", "repair_step"]

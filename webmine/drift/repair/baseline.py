@@ -1,10 +1,12 @@
 """The baseline of a repair: what a step read from the healthy pages, and from which elements."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from webmine.config.fields import Field
 from webmine.drift.repair.column_cache import ColumnCache
+from webmine.drift.repair.column_features import ColumnFeatures
 from webmine.drift.repair.columns import Column
 from webmine.drift.repair.known_records import KnownRecords
 from webmine.drift.repair.layout import (
@@ -13,9 +15,9 @@ from webmine.drift.repair.layout import (
     spans_of,
 )
 from webmine.drift.repair.reading import locate_values, read_column
-from webmine.drift.repair.records import candidate_spans
-from webmine.drift.repair.similarity import ColumnFeatures
+from webmine.drift.repair.records import lookalike_groups, spans_for
 from webmine.extractors.step_rules import StepRules
+from webmine.learning.lists.regions import find_regions
 from webmine.learning.page_index import Subtree
 from webmine.page.css import compile_css
 from webmine.page.page import Page
@@ -142,5 +144,7 @@ def _spans_holding(layout: TextLayout, records: Sequence[Record]) -> list[Record
             total, index = total + most, index + 1
         return total, found
 
-    sized = (g for g in candidate_spans(layout) if 0.8 * len(records) <= len(g) <= 2 * len(records))
+    mined = (list(spans_for(layout, region)) for region in find_regions(layout.shown_index))
+    groups = chain(mined, lookalike_groups(layout))
+    sized = (g for g in groups if 0.8 * len(records) <= len(g) <= 2 * len(records))
     return max(map(align, sized), key=lambda pair: pair[0], default=(0, []))[1]

@@ -8,6 +8,9 @@ CONFIDENT = 0.8
 VALUES_SHOWN = 3
 # The reason for a field that is gone while its rule still reads something.
 READS_ANOTHER = "its rule now reads what was there before as something else"
+NEEDS_SCRIPTS = 'the page now needs its scripts to show it, so the step needs "render": true'
+# A repair with less confidence than this is little more than a guess.
+UNLIKELY = 0.5
 
 # "gone": the site no longer shows it. "unsolved": it is broken, and no rule for it was found.
 Outcome = Literal["repaired", "gone", "unsolved"]
@@ -18,7 +21,7 @@ class RuleChange:
     """One change to a step's rules, with its evidence. Its fields are keys of a proposal's JSON."""
 
     step: str
-    # One of: records, field, paginate, link.
+    # One of: records, field, paginate, link, render.
     part: str
     # The field's name, dotted for a nested one.
     name: str | None
@@ -45,3 +48,22 @@ class RuleChange:
     @property
     def is_confident(self) -> bool:
         return self.confidence >= CONFIDENT
+
+
+@dataclass
+class StepRepair:
+    """A step after its repair, and the changes that were made."""
+
+    # The step's object for the config. It is equal to the given one when nothing broke.
+    written: dict[str, Any]
+    changes: list[RuleChange] = field(default_factory=list)
+
+    @property
+    def lost(self) -> set[str | None]:
+        """The fields that were not found, or only guessed at. None stands for the records."""
+        changes = (change for change in self.changes if change.part in ("records", "field"))
+        return {c.name for c in changes if c.outcome != "repaired" or c.confidence < UNLIKELY}
+
+    @property
+    def has_no_records(self) -> bool:
+        return any(c.part == "records" and c.outcome == "unsolved" for c in self.changes)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
+from webmine.drift.repair.column_features import ColumnFeatures
 from webmine.drift.repair.columns import Column, Keyed, columns_of, keyed_elements
-from webmine.drift.repair.layout import RecordSpan
-from webmine.drift.repair.similarity import ColumnFeatures
+from webmine.drift.repair.layout import RecordSpan, names_of
+from webmine.drift.repair.meanings import ColumnMeanings
 
 # Two columns are not compared if the log2 of their value lengths differs by more than this.
-MAX_SIZE_GAP = 2.5
+MAX_SIZE_GAP = 3.0
 # A candidate must be filled at least this share as often as the old column.
 MIN_FILL = 0.25
 # A text that this share of the records have belongs to their template.
@@ -26,9 +28,16 @@ class ColumnCache:
         self.template_texts = old_cache.template_texts if old_cache else _shared_texts(spans)
         for span in spans:
             span.template_texts = self.template_texts
+        old_meanings = old_cache.meanings if old_cache else None
+        self.meanings: ColumnMeanings = ColumnMeanings(spans, old_meanings)
         self._keyed: dict[bool, Keyed] = {}
         self._columns: dict[tuple[str, bool], list[Column]] = {}
         self._features: dict[tuple[str, bool], list[ColumnFeatures]] = {}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The classes and ids that the first records use."""
+        return {name for span in self.spans[:8] for e in span.elements for name in names_of(e)}
 
     def columns(self, family: str, many: bool) -> list[Column]:
         if many not in self._keyed:

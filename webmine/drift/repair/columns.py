@@ -7,7 +7,7 @@ Each key gives a column, and equal columns are merged. The cost is linear in the
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from webmine.config.fields import URL_ATTRIBUTES
@@ -19,6 +19,9 @@ from webmine.page.visibility import BLOCK_TAGS
 
 # Given at least MIN_RECORDS whole pages, a column must be filled in this share of them.
 MIN_SHARE_OF_PAGES, MIN_RECORDS = 0.25, 8
+
+# The values of a list of values share an ancestor within this many levels.
+SHARED_LEVELS = 4
 
 # The ways to read a value other than by an attribute: all of an element's text, one of its own text
 # nodes, all of those, its text without the blocks and links at its edges, or what follows "Label:".
@@ -169,7 +172,7 @@ def columns_of(spans: Sequence[RecordSpan], keyed: Keyed, family: str, many: boo
                     value_keys += [(label, loc.read_by, loc.text_count == 1), (label, family)]
                 for key in value_keys:
                     cell = cells[key].setdefault(row, [])
-                    if many or not cell:
+                    if not cell or (many and cell[-1] != loc):
                         cell.append(loc)
     least = MIN_SHARE_OF_PAGES * len(spans) if spans[0].is_page else 2
     if len(spans) < MIN_RECORDS:
@@ -243,14 +246,15 @@ def _keyed(
             number(tag, opening) if is_titled else number(from_text, is_head or step),
             number(unnumbered, is_head or named),
         )
-        keys: list[Hashable] = [path[-1], *(n for n in all_names if name_counts[n] > 1)]
+        shared = (name for name in all_names if name_counts[name] > 1 or has_no_shared_names)
+        keys: list[Hashable] = [path[-1], *shared]
         if not many:
             yield element, [*keys, *path[:-1]]
             continue
-        # The values of a `many` field share their parent or their grandparent.
-        parent = element.parent or element
-        for height, above in enumerate((parent, parent.parent or parent)):
+        # The values of a `many` field share an element not far above them.
+        for height, above in enumerate(islice(element.ancestors(), SHARED_LEVELS)):
             if above in paths:
                 label = texts[above.text_start - 1] if above.text_start > span.start else ""
-                keys += [(key, height, tag) for key in (*paths[above][:-1], label)]
+                ways = (*paths[above][:-1], label) if height < 2 else paths[above][:1]
+                keys += [(key, height, tag) for key in ways]
         yield element, keys

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from webmine.drift.repair.column_features import ColumnFeatures, value_of
 from webmine.drift.repair.columns import Cell, Column
 from webmine.drift.repair.context_features import template_context_of
+from webmine.drift.repair.evidence import cell_score
 from webmine.drift.repair.layout import RecordSpan
 from webmine.drift.repair.reading import without_spaces
-from webmine.drift.repair.similarity import ColumnFeatures, cell_score, value_of
 
 # An added cell may score this much lower than the cell that it replaces, or than the worst cell.
 SLACK = 3.0

@@ -3,30 +3,29 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from webmine.config.fields import Field
-from webmine.drift.comparison import chance
 from webmine.drift.repair.baseline import MAX_RECORDS
-from webmine.drift.repair.changes import VALUES_SHOWN, RuleChange
+from webmine.drift.repair.changes import UNLIKELY, VALUES_SHOWN, RuleChange
 from webmine.drift.repair.column_cache import ColumnCache
+from webmine.drift.repair.column_features import ColumnFeatures
 from webmine.drift.repair.columns import Column
 from webmine.drift.repair.known_records import KnownRecords
 from webmine.drift.repair.layout import RecordSpan
-from webmine.drift.repair.matching import ColumnMatch, Matcher
+from webmine.drift.repair.matching import DOUBTFUL, ColumnMatch, Matcher
 from webmine.drift.repair.reading import read_column
-from webmine.drift.repair.similarity import ColumnFeatures
-from webmine.drift.repair.writing import FINDING_KEYS, NOTHING, Keys, write_field
+from webmine.drift.repair.writing import FINDING_KEYS, NOTHING, Keys, locating_keys, write_field
+from webmine.drift.shape_changes import chance
 from webmine.values.conventions import Conventions
 
 # A rule that reads less of its column than this is no repair.
 MIN_READ = 0.65
+# In its place, this many of the next likeliest columns are tried.
+TRIED_OTHERS = 2
 # Confidence falls fast with each value that the rule misreads.
 MISREAD_POWER = 3
 # An optional field that no record has counts as gone when the p-value of that is this low.
 GONE_BY_CHANCE = 0.02
-# If the records moved, an unchanged rule with less confidence than this is reported for review.
-UNLIKELY = 0.5
 
 
 @dataclass
@@ -51,7 +50,7 @@ class FieldRewriter:
         spans: Sequence[RecordSpan],
     ) -> Iterator[RuleChange]:
         """Change the field's JSON, `written`, in place, and yield the changes."""
-        before = _locating_keys(written)
+        before = locating_keys(written)
         change = RuleChange(
             self.step_id, "field", field.field, "repaired", match.confidence, match.reason, before
         )
@@ -71,19 +70,22 @@ class FieldRewriter:
                 and not any(read_column(field, spans))
             ):
                 return
-            change.outcome = "gone"
-            _replace_locating_keys(written, {"find": NOTHING})
-            if written.pop("required", None):
-                change.reason += '; "required" is taken off, or no record would be left'
+            mark_as_gone(written, change)
         elif not match.is_intact or self.writes_all:
             keys, share = write_field(field, spans, match.new.column)
+            for other, probability in match.others[:TRIED_OTHERS] if share < MIN_READ else ():
+                other_keys, other_share = write_field(field, spans, other.column)
+                if other_share >= MIN_READ:
+                    keys, share = other_keys, other_share
+                    change.confidence = min(probability, DOUBTFUL)
+                    break
             self.shares[field.field] = share
             change.confidence *= share**MISREAD_POWER
             if share < MIN_READ:
                 change.outcome, change.reason = "unsolved", "it was found, but no selector reads it"
                 keys = {"find": NOTHING}
             _replace_locating_keys(written, keys)
-        change.new = _locating_keys(written)
+        change.new = locating_keys(written)
         if change.new != before or (self.writes_all and not match.is_intact):
             yield change
         elif self.has_moved and match.confidence < UNLIKELY:
@@ -118,8 +120,12 @@ class FieldRewriter:
                     yield change
 
 
-def _locating_keys(written: Keys) -> dict[str, Any]:
-    return {key: written[key] for key in FINDING_KEYS if key in written}
+def mark_as_gone(written: Keys, change: RuleChange) -> None:
+    """A field that is gone keeps its column, and reads nothing."""
+    change.outcome = "gone"
+    _replace_locating_keys(written, {"find": NOTHING})
+    if written.pop("required", None):
+        change.reason += '; "required" is taken off, or no record would be left'
 
 
 def _replace_locating_keys(written: Keys, keys: Keys) -> None:

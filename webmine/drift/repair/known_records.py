@@ -1,7 +1,7 @@
 """Recognise the records of earlier runs on the new pages, by values that only one record has."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from webmine.config.validation import as_list
 from webmine.drift.repair.layout import RecordSpan
@@ -33,6 +33,7 @@ class KnownRecords:
         values = [set(filter(_is_distinctive, of_record)) for of_record in texts]
         for number, span in enumerate(spans):
             span.known_id = number
+        self._linked = {text for span in spans if span.is_page for text in _linked_texts(span)}
         sampled = _unique(values)
         for record in stored:
             strings = set(filter(_is_distinctive, _strings(record)))
@@ -43,8 +44,12 @@ class KnownRecords:
         self._numbers = _unique(values)
         self._sizes = self._tally(self._numbers)
 
-    def votes(self, span: RecordSpan) -> Counter[int]:
-        return self._tally(sorted(text for text in span.contents if text in self._numbers))
+    def votes(self, span: RecordSpan, ignored: Set[str] = frozenset()) -> Counter[int]:
+        return self._tally(sorted(span.contents & self._numbers.keys() - ignored))
+
+    def _only_mentioned(self, page: RecordSpan) -> set[str]:
+        """Return the texts that were a page's own, and now only link to another page."""
+        return _linked_texts(page) - self._linked
 
     def _tally(self, texts: Iterable[str]) -> Counter[int]:
         votes: Counter[int] = Counter()
@@ -69,11 +74,22 @@ class KnownRecords:
                 span.known_id = self.best_match(span)[0]
                 continue
             # A detail page also mentions other records, so its URL is tried before its values.
-            votes, url = self.votes(span), span.layout.page.url
+            votes, url = self.votes(span, self._only_mentioned(span)), span.layout.page.url
             at_url = (n for n, known_url in enumerate(self._urls) if known_url == url)
             whole = (n for n, count in votes.most_common(1) if count == self._sizes[n] > MAX_VOTE)
             same = next((n for n in at_url if votes[n] or not self._sizes[n]), None)
             span.known_id = next(whole, None) if same is None else same
+
+
+def _linked_texts(page: RecordSpan) -> set[str]:
+    """Return the texts that stand nowhere but in links to other pages."""
+    own, linked = page.layout.page, set[int]()
+    for element in page.elements:
+        href = element.attributes.get("href") if element.tag == "a" else None
+        if href and not href.startswith("#") and own.absolute(href) != own.url:
+            linked.update(range(element.text_start, element.text_end))
+    texts = page.layout.texts
+    return {texts[n] for n in linked} - {text for n, text in enumerate(texts) if n not in linked}
 
 
 def _unique(values: Sequence[set[str]]) -> dict[str, int]:

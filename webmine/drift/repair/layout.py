@@ -9,7 +9,9 @@ from functools import cached_property
 from itertools import chain
 
 from webmine.learning.labels import Introduction, introductions
+from webmine.learning.lists.non_records import is_marked_as_paid
 from webmine.learning.page_index import TEXT, PageIndex, Subtree
+from webmine.learning.page_parts import PageParts
 from webmine.page.page import Page
 from webmine.page.text import visible_text
 from webmine.page.tree import Node
@@ -67,6 +69,19 @@ class TextLayout:
     @cached_property
     def by_node(self) -> dict[int, Subtree]:
         return {element.node.mem_id: element for element in self.elements}
+
+    @cached_property
+    def shown_index(self) -> PageIndex:
+        """The index without the unseen elements, which is what the models were trained on."""
+        return PageIndex(self.page.root)
+
+    @cached_property
+    def shown_by_node(self) -> dict[int, Subtree]:
+        return {tree.node.mem_id: tree for tree in self.shown_index.trees}
+
+    @cached_property
+    def parts(self) -> PageParts:
+        return PageParts(self.index)
 
     def whole_page(self) -> RecordSpan:
         return RecordSpan(self, [self.elements[0]])
@@ -150,6 +165,26 @@ class RecordSpan:
     @property
     def texts(self) -> list[str]:
         return self.layout.texts[self.start : self.end]
+
+    def as_shown(self) -> Subtree | None:
+        """Return the record in the layout's `shown_index`, if it has it."""
+        first, last = (self.layout.shown_by_node.get(self.parts[n].node.mem_id) for n in (0, -1))
+        if first is None or last is None or first is last:
+            return first
+        return Subtree.run(first.siblings[first.place : last.place + 1])
+
+    @cached_property
+    def is_paid(self) -> bool:
+        return is_marked_as_paid(self.head)
+
+    @property
+    def outer_classes(self) -> set[str]:
+        """The classes of the record's element and of the first few in it."""
+        return {name for element in self.elements[:3] for name in element.classes}
+
+    @cached_property
+    def kind_counts(self) -> Counter[tuple[str, tuple[str, ...]]]:
+        return Counter(element.kind for element in self.elements)
 
     @cached_property
     def template_indexes(self) -> list[int]:

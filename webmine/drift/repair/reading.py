@@ -66,6 +66,13 @@ def read_column(field: Field, spans: Sequence[RecordSpan]) -> Column:
     """Return what a field of a css step reads from each record."""
     if field.is_constant:
         return tuple(() for _ in spans)
+    if field.extractor:
+        reader = FieldReader(field, ())
+        found = (as_list(reader.read(span.layout.page, span.head.node)) for span in spans)
+        return tuple(
+            tuple(_detached(span, str(value)) for value in values if value is not None)
+            for span, values in zip(spans, found, strict=True)
+        )
     tracer, cells = _Tracer(field, ()), []
     for span in spans:
         read = tracer.read(span.layout.page, span.head.node)

@@ -2,48 +2,40 @@
 
 1. `baseline` runs the old rules on the healthy pages, to see what each field was.
 2. `record_choice` finds the records on the new pages.
-3. `matching` matches each field with one of their columns, by the scores of `similarity`.
+3. `matching` matches each field with one of their columns, by the model's view of their `evidence`.
 4. `fields` rewrites only the rules that no longer read their column.
+5. `moved_data` looks in the pages' metadata and JSON for what their markup has lost.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
 
-from webmine.config.fields import CLEANING_KEYS, Field
+from webmine.config.fields import CLEANING_KEYS
 from webmine.config.model import Config
 from webmine.drift.repair.baseline import OWN_LINK, Baseline
-from webmine.drift.repair.changes import VALUES_SHOWN, RuleChange
+from webmine.drift.repair.changes import NEEDS_SCRIPTS, VALUES_SHOWN, RuleChange, StepRepair
+from webmine.drift.repair.column_features import ColumnFeatures
 from webmine.drift.repair.fields import MIN_READ, MISREAD_POWER, FieldRewriter
 from webmine.drift.repair.layout import TextLayout
+from webmine.drift.repair.moved_data import follow_into_data, repair_data_step
 from webmine.drift.repair.paging import repair_paging
 from webmine.drift.repair.reading import read_column
-from webmine.drift.repair.record_choice import RecordMatch, choose_records
-from webmine.drift.repair.similarity import ColumnFeatures
-from webmine.drift.repair.writing import FINDING_KEYS, NOTHING, Keys, write_field
+from webmine.drift.repair.record_choice import RecordChooser, RecordMatch
+from webmine.drift.repair.step_json import as_css_step, names_link, records_of_step, standalone
+from webmine.drift.repair.writing import Keys, write_field
 from webmine.extractors.step_rules import StepRules
 from webmine.page.page import Page
-from webmine.rules import Rules
-from webmine.traversal.step_pages import read_safely
+from webmine.page.script_shells import may_need_scripts, needs_scripts
 from webmine.values.columns import Record
 from webmine.values.conventions import Conventions
+from webmine.wording import plural
 
-# The extractors whose records are elements of an HTML page.
-REPAIRABLE = ("css", "wrapper", "table", "list")
+# The extractors whose steps can be repaired.
+MARKUP_EXTRACTORS = ("css", "wrapper", "table", "list")
+DATA_EXTRACTORS = ("json", "metadata")
 
 # A new wrapper may misread this much more of a field than its new selector does.
 WRAPPER_SLACK = 0.05
-
-_SHARED_KEYS = {"locale", "timezone", "encoding"}
-
-
-@dataclass
-class StepRepair:
-    """A step after its repair, and the changes that were made."""
-
-    # The step's object for the config. It is equal to the given one when nothing broke.
-    written: Keys
-    changes: list[RuleChange] = field(default_factory=list)
 
 
 def repair_step(
@@ -60,36 +52,65 @@ def repair_step(
     `written` is the step's JSON, `old` are its healthy pages, and `stored` are further records of
     earlier runs. `was` is the step as it was in the healthy run, if it has been edited since.
     """
-    repair = StepRepair(deepcopy(written))
-    if step.step.extractor.lower() not in REPAIRABLE or not old or not new:
+    repair, extractor = StepRepair(deepcopy(written)), step.step.extractor.lower()
+    if extractor not in (*MARKUP_EXTRACTORS, *DATA_EXTRACTORS) or not old or not new:
         return repair
     if config.encoding:
         old, new = ([page.read_as(config.encoding) for page in pages] for pages in (old, new))
+    if extractor in DATA_EXTRACTORS:
+        repair = repair_data_step(written, config, step, old[0], new) or repair
+        _add_sample_values(repair, config, step, new)
+        return repair
     baseline = Baseline(step, was or step, old, stored)
     if baseline.spans:
-        conventions = Conventions(config.locale, config.timezone, new[0].language, new[0].base_url)
-        choice = choose_records(baseline, [TextLayout(page) for page in new], conventions)
-        matches = choice.matches.values() if choice else ()
-        if choice is None or (matches and not any(match.new for match in matches)):
-            reason = "nothing on the pages is like the old records"
-            repair.changes.append(RuleChange(step.id, "records", None, "unsolved", 0.0, reason))
-            return repair
-        if baseline.is_css or baseline.is_list or not all(match.is_intact for match in matches):
-            has_moved = baseline.is_css and choice.selector != step.step.selector
-            rewriter = FieldRewriter(step.id, conventions, not baseline.is_css, has_moved)
-            if not baseline.is_css:
-                repair.written = _as_css_step(written, baseline)
-            repair.changes += _rewrite(repair.written, baseline, choice, rewriter)
-            if not baseline.is_css:
-                _keep_extractor(repair, written, config, step, new)
-            # A wrapper cannot have a field that is nowhere.
-            if repair.changes and step.step.wrapper and all(match.new for match in matches):
-                _keep_wrapper(repair, written, config, step, choice, rewriter.shares, new)
-            _add_sample_values(repair, config, step, new)
+        _repair_markup(repair, written, config, baseline, new)
+        if repair.lost:
+            repair = follow_into_data(repair, written, config, baseline, new) or repair
+        if repair.lost and not step.step.render:
+            _blame_scripts(repair, old, new)
+        if repair.has_no_records:
+            return StepRepair(deepcopy(written), repair.changes)
+        _add_sample_values(repair, config, step, new)
     if paging := repair_paging(step, was or step, old, new):
         repair.written.update(paging.new)
         repair.changes.append(paging)
     return repair
+
+
+def _repair_markup(
+    repair: StepRepair, written: Keys, config: Config, baseline: Baseline, new: Sequence[Page]
+) -> None:
+    step = baseline.step
+    conventions = Conventions(config.locale, config.timezone, new[0].language, new[0].base_url)
+    choice = RecordChooser(baseline, list(map(TextLayout, new)), conventions).choose()
+    matches = choice.matches.values() if choice else ()
+    if choice is None or (matches and not any(match.new for match in matches)):
+        reason = "nothing on the pages is like the old records"
+        repair.changes.append(RuleChange(step.id, "records", None, "unsolved", 0.0, reason))
+    elif baseline.is_css or baseline.is_list or not all(match.is_intact for match in matches):
+        has_moved = baseline.is_css and choice.selector != step.step.selector
+        rewriter = FieldRewriter(step.id, conventions, not baseline.is_css, has_moved)
+        if not baseline.is_css:
+            repair.written = as_css_step(written, baseline)
+        repair.changes += _rewrite(repair.written, baseline, choice, rewriter)
+        if not baseline.is_css:
+            _keep_extractor(repair, written, config, step, new)
+        # A wrapper cannot have a field that is nowhere.
+        if repair.changes and step.step.wrapper and all(match.new for match in matches):
+            _keep_wrapper(repair, written, config, step, choice, rewriter.shares, new)
+
+
+def _blame_scripts(repair: StepRepair, old: Sequence[Page], new: Sequence[Page]) -> None:
+    """What a page lacks before its scripts have run is not known to be gone."""
+    tests = (needs_scripts, may_need_scripts) if repair.has_no_records else (needs_scripts,)
+    if not any(all(map(test, new)) and not all(map(test, old)) for test in tests):
+        return
+    if None in repair.lost:
+        step_id = repair.changes[0].step
+        repair.changes = [RuleChange(step_id, "records", None, "unsolved", 0.0, NEEDS_SCRIPTS)]
+    for change in repair.changes:
+        if change.outcome == "gone":
+            change.outcome, change.confidence, change.reason = "unsolved", 0.0, NEEDS_SCRIPTS
 
 
 def _rewrite(
@@ -101,6 +122,9 @@ def _rewrite(
         reason = "they show what the old ones showed"
         if paired:
             reason = f"{paired} of them are known from before"
+        if choice.unlinked:
+            rows = plural(choice.unlinked, "row")
+            reason += f"; {rows} without a link, which every old record had, left out"
         change = RuleChange(step.id, "records", None, "repaired", choice.confidence, reason)
         change.old, change.new = {"selector": step.step.selector}, {"selector": choice.selector}
         change.was = [len(baseline.all_spans)]
@@ -112,13 +136,8 @@ def _rewrite(
             for change in rewriter.rewrite(keys, declared, old, match, choice.spans):
                 change.confidence = min(change.confidence, choice.confidence)
                 yield change
-    if step.next and baseline.is_css and not _names_link(step):
+    if step.next and baseline.is_css and not names_link(step):
         yield from _repair_link(written, baseline, choice)
-
-
-def _names_link(step: StepRules) -> bool:
-    follows = (step.step.follow, *(child.step.follow for child in step.next))
-    return any(f.field in (*follows, "url") or f.column.type == "url" for f in step.fields)
 
 
 def _repair_link(written: Keys, baseline: Baseline, choice: RecordMatch) -> Iterable[RuleChange]:
@@ -145,40 +164,13 @@ def _set_selector(written: Keys, selector: str | None) -> None:
         written.update({"selector": selector, **later})
 
 
-def _as_css_step(written: Keys, baseline: Baseline) -> Keys:
-    """Return the step as a css step, whose fields keep their cleaning but find nothing yet."""
-
-    def keys_of(declared: Field) -> Keys:
-        kept = set(Field.model_fields) - {*FINDING_KEYS, "data"}
-        keys = declared.model_dump(include=kept, exclude_unset=True, mode="json")
-        return keys if declared.is_constant else {"field": declared.field, "find": NOTHING, **keys}
-
-    dropped = ("extractor", "wrapper", "options", "selector")
-    rest = {key: deepcopy(value) for key, value in written.items() if key not in dropped}
-    return rest | {"data": list(map(keys_of, baseline.all_fields))}
-
-
-def _standalone(written: Keys, config: Config) -> StepRules:
-    """Return a step that reads pages as `written` does, but follows no links."""
-    kept = ("extractor", "wrapper", "options", "selector", "data")
-    step = {key: written[key] for key in kept if key in written}
-    if "extractor" not in step:
-        step["data"] = step.get("data") or [{"field": "text"}]
-    shared = config.model_dump(include=_SHARED_KEYS, exclude_none=True)
-    return Rules(shared | {"scraping": [step]}).first_steps[0]
-
-
-def _records(step: StepRules, pages: Sequence[Page]) -> list[Record]:
-    return [record for page in pages for record in read_safely(step, page, False).records]
-
-
 def _add_sample_values(
     repair: StepRepair, config: Config, step: StepRules, new: Sequence[Page]
 ) -> None:
     if not repair.changes:
         return
-    before = _records(step, new)
-    after = _records(_standalone(repair.written, config), new)
+    before = records_of_step(step, new)
+    after = records_of_step(standalone(repair.written, config), new)
     for change in repair.changes:
         if change.part == "records":
             change.before, change.after = [len(before)], [len(after)]
@@ -199,7 +191,10 @@ def _keep_extractor(
     repair: StepRepair, written: Keys, config: Config, step: StepRules, new: Sequence[Page]
 ) -> None:
     """Go back from selectors to the step's own extractor, where that can read the same."""
-    before, after = _records(step, new), _records(_standalone(repair.written, config), new)
+    before, after = (
+        records_of_step(step, new),
+        records_of_step(standalone(repair.written, config), new),
+    )
 
     def still_reads(change: RuleChange) -> bool:
         if change.name is None:
@@ -234,8 +229,8 @@ def _keep_wrapper(
     else:
         read = (keys for keys in repair.written["data"] if "value" not in keys)
         data = [{k: f[k] for k in f if k not in CLEANING_KEYS} for f in read]
-        raw = _standalone(repair.written | {"data": data}, config)
-        wanted = [_records(raw, [page]) for page in new]
+        raw = standalone(repair.written | {"data": data}, config)
+        wanted = [records_of_step(raw, [page]) for page in new]
     learned, shares = relearn(step.step.wrapper or {}, new, wanted)
     if not learned or any(f.field not in shares and not f.is_constant for f in step.fields):
         return

@@ -8,12 +8,26 @@ from webmine.drift.repair.layout import RecordSpan, children_of
 from webmine.drift.repair.reading import attribute_of, full_text
 from webmine.learning.selectors.writing import FieldWriter, Keys, WantedField, WantedValue
 
-__all__ = ["FINDING_KEYS", "NOTHING", "Keys", "write_field"]
+__all__ = ["FINDING_KEYS", "NOTHING", "Keys", "locating_keys", "write_field"]
 
 # The keys that say where a field is. All others are kept as they were written.
-FINDING_KEYS = ("find", "xpath", "label", "without", "heading", "within", "attr")
+FINDING_KEYS = (
+    "find",
+    "xpath",
+    "label",
+    "without",
+    "heading",
+    "within",
+    "attr",
+    "extractor",
+    "options",
+)
 # A selector that matches nothing: a field that is gone keeps its column, and stays null.
 NOTHING = ":not(*)"
+
+
+def locating_keys(written: Keys) -> Keys:
+    return {key: written[key] for key in FINDING_KEYS if key in written}
 
 
 def write_field(field: Field, spans: Sequence[RecordSpan], column: Column) -> tuple[Keys, float]:

@@ -79,10 +79,10 @@ def _advertisements(records: Sequence[Subtree], common: int) -> set[Subtree]:
         is_elsewhere = record.parent is not usual_parent and 2 * count > len(records)
         return is_elsewhere or share_held(record.shape, common) < PROMOTED_SHARE
 
-    return {record for record in records if is_unusual(record) and _is_marked_as_paid(record)}
+    return {record for record in records if is_unusual(record) and is_marked_as_paid(record)}
 
 
-def _is_marked_as_paid(record: Subtree) -> bool:
+def is_marked_as_paid(record: Subtree) -> bool:
     if any(map(_AD_CLASS.search, record.head.classes)):
         return True
     inside = islice(record.shown_inside(), MAX_SEARCHED_SUBTREES)

@@ -1,16 +1,13 @@
-"""Score the similarity of an old column and a new one: by values, shapes, labels and position.
+"""Describe a column: the shapes of its values, its labels, its markup and its position.
 
-Lerman, Minton and Knoblock, "Wrapper maintenance: a machine learning approach" (JAIR 2003), find a
-field again by the patterns of its values. This adds the values of records that are still there and
-the elements' context, as a sum of weighted evidence. Describing a column is linear in
-`DESCRIBED_CELLS`, and comparing two takes about constant time.
+Describing a column is linear in `DESCRIBED_CELLS`, and each part is described when first needed.
 """
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -22,12 +19,19 @@ from webmine.drift.repair.columns import (
     Column,
     ValueLocation,
 )
-from webmine.drift.repair.context_features import nesting_of, outer_names_of, template_context_of
+from webmine.drift.repair.context_features import (
+    heading_before,
+    meaningful_names_of,
+    nesting_of,
+    outer_names_of,
+    setting_of,
+    template_context_of,
+)
 from webmine.drift.repair.layout import (
     ancestry,
     names_of,
 )
-from webmine.drift.value_shapes import shape_of
+from webmine.drift.value_shapes import character_pairs, shape_of
 from webmine.learning.labels import (
     MAX_LABEL_LENGTH,
     is_second_of_two_cells,
@@ -35,38 +39,15 @@ from webmine.learning.labels import (
     leading_label,
 )
 from webmine.learning.page_index import Subtree
+from webmine.learning.value_forms import forms_of
 
 # How many of a column's cells are sampled for its values, and for its context.
 DESCRIBED_CELLS, CONTEXT_CELLS = 24, 8
 # A label, name or tag belongs to a column when this share of its cells have it.
 COMMON = 0.59
 NEARBY_TEXTS = 3
-# The position score is multiplied by this when the label has changed.
-RELABELLED = 0.3
 
 T = TypeVar("T")
-
-
-class Weight:
-    """The weight of each kind of evidence that two columns are the same field."""
-
-    SAME_VALUES = 6.0
-    OTHER_VALUES, OTHER_NUMBERS = -3.0, -1.0
-    SHARED_VALUES = 1.5
-    KIND, PATTERN, DETAIL, WORDS = 1.0, 1.5, 1.0, 1.5
-    SIZE = -1.0  # for each doubling
-    SAME_LABEL, OTHER_LABEL, NO_LABEL = 3.0, -2.0, -0.5
-    SAME_TEXT_BEFORE = 1.5
-    NEARBY = 1.5
-    TEMPLATE_CONTEXT, NESTING = 2.0, 3.0
-    NAMES, OUTER_NAMES = 2.5, 1.0
-    TAGS = 0.8
-    LINK = 0.7
-    POSITION = -1.0
-    FILL = -2.0
-    VARIETY = -3.0
-    PIECES = -0.6  # for each doubling
-    TRIMMED = -0.7
 
 
 def value_of(cell: Cell) -> str:
@@ -82,6 +63,8 @@ class ValueStatistics(NamedTuple):
     words: dict[str, float]
     # The mean log2 of the number of texts in a value.
     pieces: float
+    # The mean log2 of the number of values in a cell.
+    entries: float
     # The mean position in the record, from 0 to 1.
     position: float
     # The share of the values that are all of an element's text.
@@ -99,7 +82,8 @@ class ColumnFeatures:
         self.distinct = {value for value in self.values if value}
         self.variety = (len(self.distinct) - 1) / (len(cells) - 1) if len(cells) > 1 else None
         self._cells = _thinned(cells, DESCRIBED_CELLS)
-        self.locations = [cell[0] for cell in self._cells]
+        self.locations = _thinned([loc for cell in self._cells for loc in cell], DESCRIBED_CELLS)
+        self._firsts = [cell[0] for cell in self._cells]
         self.size = _mean([math.log2(len(loc.text) + 1) for loc in self.locations])
         self.is_template = bool(cells) and self.distinct <= cells[0][0].span.template_texts
         self.is_located = all(loc.start >= 0 for loc in self.locations)
@@ -122,10 +106,50 @@ class ColumnFeatures:
             _shares([shape.pattern for shape in shapes]),
             _shares([shape.detail for shape in shapes]),
             _shares([word for shape in shapes for word in shape.words]),
-            _mean([math.log2(max(1, c[0].text_count) * len(c)) for c in self._cells]),
-            _mean([_position(loc) for loc in self.locations]),
+            _mean([math.log2(max(1, loc.text_count)) for loc in self.locations]),
+            _mean([math.log2(len(cell)) for cell in self._cells]),
+            _mean([_position(loc) for loc in self._firsts]),
             _mean([cell[0].read_by == TEXT for cell in self.column if cell]),
         )
+
+    @cached_property
+    def forms(self) -> dict[str, float]:
+        """The share of the values that look like a date, a price, a name and so on."""
+        sample = _thinned(self.locations, CONTEXT_CELLS)
+        language = sample[0].span.layout.page.language if sample else None
+        found = [forms_of(loc.text, language) or {"plain"} for loc in sample]
+        return _shares([form for forms in found for form in forms])
+
+    @cached_property
+    def characters(self) -> dict[str, float]:
+        """The shares of neighbouring runs of characters, which tell codes and addresses apart."""
+        sample = _thinned(self.locations, CONTEXT_CELLS)
+        return _shares([pair for loc in sample for pair in character_pairs(loc.text)])
+
+    @cached_property
+    def spread(self) -> float:
+        """How much the values' lengths differ."""
+        return _mean([abs(math.log2(len(loc.text) + 1) - self.size) for loc in self.locations])
+
+    @cached_property
+    def setting(self) -> dict[Hashable, float]:
+        """The share of the values that stand in a heading, a link, a menu and so on."""
+        return self._shares_of(setting_of)
+
+    @cached_property
+    def lookalikes(self) -> float:
+        """The mean log2 of the number of a record's elements that are like a value's, per value."""
+        counts = ((c[0].span.kind_counts[c[0].element.kind], len(c)) for c in self._cells)
+        return _mean([math.log2(max(1, count / entries)) for count, entries in counts])
+
+    @cached_property
+    def headings(self) -> set[str]:
+        return self._common(heading_before)
+
+    @cached_property
+    def name_words(self) -> set[str]:
+        """The meaningful names of the value's element and of the nearest around it."""
+        return self._common(meaningful_names_of)
 
     @cached_property
     def template_context(self) -> dict[Hashable, float]:
@@ -184,108 +208,16 @@ class ColumnFeatures:
     def has_label_of(self, other: ColumnFeatures) -> bool:
         return any(not other.labels.isdisjoint(_labels(loc)) for loc in self.locations[:1])
 
+    def has_name_of(self, other: ColumnFeatures) -> bool:
+        return any(not other.names.isdisjoint(names_of(loc.element)) for loc in self.locations[:1])
+
     def _common(self, features_of: Callable[[ValueLocation], Iterable[str]]) -> set[str]:
         return {found for found, share in self._shares_of(features_of).items() if share >= COMMON}
 
     def _shares_of(self, features_of: Callable[[ValueLocation], Iterable[T]]) -> dict[T, float]:
         """Return the share of the sampled locations that have each feature."""
-        sample = _thinned([loc for loc in self.locations if loc.start >= 0], CONTEXT_CELLS)
+        sample = _thinned([loc for loc in self._firsts if loc.start >= 0], CONTEXT_CELLS)
         return _shares([found for loc in sample for found in set(features_of(loc))], len(sample))
-
-
-def agreement(
-    old: Mapping[int, T], new: Mapping[int, T], paired: Iterable[int], sampled: int = 0
-) -> float | None:
-    """Return the share of known records that kept their value, or None if there are none.
-
-    Ids below `sampled` are records of the healthy pages. For those it is known that a value was
-    absent, so a value that has appeared counts as a disagreement.
-    """
-    known = [number for number in paired if number in old or (number < sampled and number in new)]
-    if not any(number in old for number in known):
-        return None
-    return sum(new.get(n) == old.get(n) for n in known) / len(known)
-
-
-def value_score(old: ColumnFeatures, new: ColumnFeatures, kept_share: float | None) -> float:
-    """The evidence of the values alone."""
-    was, now = old.stats, new.stats
-    score = (
-        Weight.KIND * overlap(was.kinds, now.kinds)
-        + Weight.PATTERN * overlap(was.patterns, now.patterns)
-        + Weight.DETAIL * overlap(was.details, now.details)
-        + Weight.WORDS * math.sqrt(overlap(was.words, now.words) if was.words or now.words else 0.5)
-        + Weight.SIZE * min(3, max(0, abs(old.size - new.size) - 0.2))
-        + Weight.FILL * _fill_gap(old, new)
-    )
-    if old.is_located:
-        score += Weight.PIECES * min(2, abs(was.pieces - now.pieces))
-        # Cutting the odd parts out of a few values makes a column more uniform, and wrong.
-        if was.whole == 1 and 0.5 < now.whole < 1:
-            score += Weight.TRIMMED
-        score += Weight.POSITION * abs(was.position - now.position)
-    if old.variety is not None and new.variety is not None:
-        score += Weight.VARIETY * (old.variety - new.variety) ** 2
-    if old.distinct and new.distinct:
-        shared = len(old.distinct & new.distinct) / min(len(old.distinct), len(new.distinct))
-        score += Weight.SHARED_VALUES * shared
-    if kept_share is not None:
-        # Numbers change while their record stays, and equal ones may be chance.
-        is_numeric = was.kinds.get("text", 0) + was.kinds.get("a link", 0) < 0.5
-        score += Weight.SAME_VALUES * kept_share**2 * (1 if len(old.distinct) > 2 else 0.5)
-        score += (Weight.OTHER_NUMBERS if is_numeric else Weight.OTHER_VALUES) * (1 - kept_share)
-    return score
-
-
-def _fill_gap(old: ColumnFeatures, new: ColumnFeatures) -> float:
-    """Compare fill rates. A fall counts in full, and a rise only beyond sampling noise."""
-    if new.fill <= old.fill:
-        return (old.fill - new.fill) * (2 if old.fill == 1 else 1)
-    return max(0.0, new.fill - old.fill - len(old.column) ** -0.5)
-
-
-def template_context_score(old: ColumnFeatures, new: ColumnFeatures) -> float:
-    """The cheapest evidence of position. With the value score, it picks the shortlist."""
-    return Weight.TEMPLATE_CONTEXT * _retained(old.template_context, new.template_context)
-
-
-def position_score(old: ColumnFeatures, new: ColumnFeatures) -> float:
-    """The evidence that is void if the redesign has put the fields in another order."""
-    is_relabelled = old.explicit_labels and new.explicit_labels and not old.labels & new.labels
-    score = (
-        template_context_score(old, new)
-        + Weight.NESTING * _retained(old.nesting, new.nesting) ** 3
-        + Weight.NEARBY * _dice(old.nearby, new.nearby)
-    )
-    if old.labels & new.labels and not _shares_label(old, new):
-        score += Weight.SAME_TEXT_BEFORE
-    return RELABELLED * score if is_relabelled else score
-
-
-def context_score(old: ColumnFeatures, new: ColumnFeatures) -> float:
-    """The evidence of everything but the values: position, names, tags and labels."""
-    score = (
-        position_score(old, new)
-        + Weight.NAMES * _dice(old.names, new.names)
-        + Weight.OUTER_NAMES * _retained(old.outer_names, new.outer_names) ** 2
-        + Weight.TAGS * _dice(old.tags, new.tags)
-        + Weight.LINK * _dice(old.link, new.link)
-    )
-    if _shares_label(old, new):
-        return score + Weight.SAME_LABEL
-    if old.explicit_labels and not old.labels & new.labels:
-        return score + (Weight.OTHER_LABEL if new.explicit_labels else Weight.NO_LABEL)
-    return score
-
-
-def _shares_label(old: ColumnFeatures, new: ColumnFeatures) -> bool:
-    return bool(old.labels & new.labels & (old.explicit_labels | new.explicit_labels))
-
-
-def cell_score(column: ColumnFeatures, cell: Cell) -> float:
-    """How well one cell would fit into a column."""
-    alone = ColumnFeatures((cell,))
-    return value_score(column, alone, None) + context_score(column, alone)
 
 
 def enclosing_elements(loc: ValueLocation) -> list[Subtree]:
@@ -358,18 +290,3 @@ def _shares(found: list[T], total: int = 0) -> dict[T, float]:
     for name in found:
         shares[name] = shares.get(name, 0.0) + each
     return shares
-
-
-def overlap(one: dict[str, float], other: dict[str, float]) -> float:
-    return sum([min(share, other[name]) for name, share in one.items() if name in other])
-
-
-def _retained(old: dict[Hashable, float], new: dict[Hashable, float]) -> float:
-    """Return how many of the old cells' usual features the new cells have, weighted by share."""
-    steady = [(name, share) for name, share in old.items() if share > 0.5]
-    total = sum([share**3 for _, share in steady])
-    return sum([share**2 * min(share, new.get(name, 0)) for name, share in steady]) / (total or 1)
-
-
-def _dice(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
