@@ -15,11 +15,11 @@ from webmine.page.address_patterns import PAGE_EXTENSION, Address
 from webmine.page.page import Page
 from webmine.page.sitemaps import read_sitemap, sitemaps_in_robots
 from webmine.page.urls import is_web_url, resolve, site_of
-from webmine.sites.kinds import SiteGroups, is_view
+from webmine.sites.kinds import SiteGroups
 from webmine.sites.limits import DEFAULT_BUDGET
 from webmine.sites.roles import list_word
 from webmine.sites.routes import KindReach, sitemap_form
-from webmine.sites.shapes import is_later_page, is_narrowed, plain_address, segments_of
+from webmine.sites.shapes import LAST_NUMBER, is_later_page, is_narrowed, plain_address, segments_of
 from webmine.sites.site_map import KnownPage, SiteMap
 from webmine.sites.summaries import summarise
 from webmine.sites.survey import SitemapSummary, Survey
@@ -122,6 +122,11 @@ class Explorer:
         survey.pages.setdefault(key, page)
         if asked_key != key:
             survey.redirects[asked_key] = key
+        if summary.next and is_later_page(summary.next.key) and not is_later_page(key):
+            # Page 2 may link back to this one as page 1.
+            first = LAST_NUMBER.sub(lambda n: "1" if n[0] == "2" else n[0], summary.next.key)
+            if first != summary.next.key and first not in survey.summaries:
+                survey.redirects[first] = key
         if not plain_address(asked).ending and not PAGE_EXTENSION.search(summary.address.stem):
             is_added = asked_key == key and summary.address.ending == "/"
             if is_added or not summary.address.ending:
@@ -276,7 +281,7 @@ class _Choice:
         needs_lists = main is None or self._size < FEW_ITEMS or main.has_unlisted_items
         needs_lists |= main is not None and not main.chosen and not main.is_in_sitemaps
         word = list_word(page)
-        if size < 2 or is_view(page.shape) or dead > 2 + 3 * read:
+        if size < 2 or page.is_view or dead > 2 + 3 * read:
             promise = 0.0
         elif site.is_filter(page):
             promise = 1.1 if not read and (main is None or not main.routes) else 0
@@ -298,7 +303,7 @@ class _Choice:
         site, main = self._site, self._main
         concepts = site.concepts(page).union(*map(concepts_of, page.texts))
         group = self._groups.group_of.get(page.key)
-        is_hub = "hub" in concepts and not is_view(page.shape)
+        is_hub = "hub" in concepts and not page.is_view
         is_expected = group is not None and site.is_telling(page.shape)
         if site.is_filter(page):
             return 0
@@ -328,7 +333,7 @@ class _Choice:
             yield _Candidate(best.next_pages[0], 3.0, best.family)
         if not is_main:
             return
-        for page in reach.aliases.pages_to_compare():
+        for page in () if reach.is_manual else reach.aliases.pages_to_compare():
             yield _Candidate(page, 4.0, page.key, is_needed=True)
         for page in kind.fetched[:2]:
             proper = site.summaries[page.key].canonical

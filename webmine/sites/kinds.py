@@ -14,13 +14,16 @@ from statistics import fmean
 
 from webmine.learning.items.type_features import KIND_OF_TYPE
 from webmine.page.address_patterns import Address
+from webmine.sites.manuals import Manuals
 from webmine.sites.roles import SAME_TEMPLATE, list_pages, list_word
 from webmine.sites.shapes import is_later_page, segments_of
 from webmine.sites.site_map import KnownPage, SiteMap
-from webmine.sites.words import concepts_of
+from webmine.sites.words import concepts_of, language_of
 
 # Pages that other evidence joins are kept apart only if their templates are less alike than this.
 RELATED_TEMPLATE = 0.3
+# Pages that nothing else joins must be this alike.
+EQUAL_TEMPLATE = 0.8
 # Two folders hold one kind if this share of the smaller one's links stand among the other's.
 LISTED_TOGETHER = 0.4
 # These are known by their content, wherever a site keeps them.
@@ -47,6 +50,8 @@ class SiteGroups:
     def __init__(self, site: SiteMap) -> None:
         self.site = site
         lists = list_pages(site)
+        self.manuals = Manuals(site, lists).of
+        lists -= self.manuals.keys()
         fetched = [site.known[key] for key in site.summaries]
         items = [p for p in fetched if p.key not in lists and not self._is_single(p)]
         self._together = self._shapes_listed_together()
@@ -69,7 +74,11 @@ class SiteGroups:
         return next((name for name in _PLAIN_KINDS if types[name] > 0.7), None)
 
     def _is_single(self, page: KnownPage) -> bool:
-        if page.key in self.site.survey.examples or self._plain_kind(page):
+        if (
+            page.key in self.site.survey.examples
+            or page.key in self.manuals
+            or self._plain_kind(page)
+        ):
             return False
         if self.site.is_abroad(page):
             return True
@@ -78,18 +87,20 @@ class SiteGroups:
 
     def _is_same_kind(self, one: KnownPage, other: KnownPage) -> bool:
         site = self.site
+        if one.key in self.manuals or other.key in self.manuals:
+            return self.manuals.get(one.key) == self.manuals.get(other.key)
         alike = site.similarity(one.key, other.key)
         if site.is_abroad(one) != site.is_abroad(other):
             return False
         named = {site.summaries[page.key].canonical for page in (one, other)}
         if {proper.key for proper in named if proper} & {one.key, other.key} and len(named) == 1:
             return alike >= SAME_TEMPLATE
+        if one.is_view or other.is_view:
+            return one.shape == other.shape
         ours, theirs = self._plain_kind(one), self._plain_kind(other)
         if one.shape == other.shape and site.is_telling(one.shape):
             is_doubtful = "*" in one.shape.stem.rpartition("/")[0] or one.is_menu_entry
             return alike >= RELATED_TEMPLATE or not (is_doubtful or other.is_menu_entry)
-        if is_view(one.shape) or is_view(other.shape):
-            return False
         if one.shape == other.shape:
             is_beside = bool(one.slots & other.slots) or (ours is not None and ours == theirs)
             return alike >= (RELATED_TEMPLATE if is_beside else SAME_TEMPLATE)
@@ -97,6 +108,8 @@ class SiteGroups:
             return alike >= (RELATED_TEMPLATE + SAME_TEMPLATE) / 2
         if ours and ours == theirs:
             return alike >= (RELATED_TEMPLATE + SAME_TEMPLATE) / 2
+        if alike >= EQUAL_TEMPLATE and _are_topics(one.shape, other.shape, site.top):
+            return True
         return alike >= SAME_TEMPLATE and _is_same_section(one.shape, other.shape, site.top)
 
     def _is_same_family(self, one: KnownPage, other: KnownPage) -> bool:
@@ -151,11 +164,17 @@ class SiteGroups:
             by_shape[page.shape].append(page)
             for slot in page.slots:
                 by_slot[slot].append(page)
+        manuals = {
+            self.manuals[p.key]: self.group_of[p.key] for p in fetched if p.key in self.manuals
+        }
         decided: dict[object, PageGroup | None] = {}
         for page in site.known.values():
             if site.survey.was_asked(page.key) or site.is_action(page) or site.is_abroad(page):
                 continue
-            if site.is_filter(page):
+            group: PageGroup | None
+            if page.key in self.manuals:
+                group = manuals[self.manuals[page.key]]
+            elif site.is_filter(page):
                 shaped = by_shape[page.shape]
                 group = self.group_of.get(shaped[0].key) if shaped else None
             elif is_later_page(page.key):
@@ -187,16 +206,19 @@ class SiteGroups:
             in_frame = [p for p in shaped if p.frame_slots & page.frame_slots]
             mapped = [p for p in shaped if page.sitemap and p.sitemap == page.sitemap]
             witnesses = beside or in_frame or mapped or shaped
-        if not shaped and not list_word(page) and not is_view(page.shape):
+        witnesses = [witness for witness in witnesses if witness.is_view == page.is_view]
+        if not shaped and not list_word(page) and not page.is_view:
             witnesses = [p for slot in sorted(page.slots) for p in by_slot.get(slot, ())]
         votes = Counter(self.group_of.get(witness.key) for witness in witnesses)
         return votes.most_common(1)[0][0] if votes else None
 
 
-def is_view(shape: Address) -> bool:
-    """Tell the shape of a page that hangs below an item, as its reviews or its print view do."""
-    parts = segments_of(shape)
-    return len(parts) > 1 and parts[-2] in ("*", "#") and "view" in concepts_of(parts[-1])
+def _are_topics(one: Address, other: Address, top: int) -> bool:
+    """`/soups/*` and `/cakes/*` sort one kind by topic. `/blog/*` and `/talks/*` name two kinds."""
+    ours, theirs = segments_of(one)[top:], segments_of(other)[top:]
+    if len(ours) < 2 or ours[1:] != theirs[1:] or one.query != other.query:
+        return False
+    return not any(concepts_of(name) or language_of(name) for name in (ours[0], theirs[0]))
 
 
 def _is_same_section(one: Address, other: Address, top: int) -> bool:

@@ -7,7 +7,7 @@ from math import ceil
 
 from webmine.paging.addresses import parse_paged_url
 from webmine.sites.aliases import Aliases
-from webmine.sites.kinds import PageGroup, SiteGroups, is_view
+from webmine.sites.kinds import PageGroup, SiteGroups
 from webmine.sites.roles import list_word
 from webmine.sites.shapes import LAST_NUMBER, without_last_number
 from webmine.sites.site_map import KnownPage
@@ -52,11 +52,15 @@ class KindReach:
         self.type = next(iter(self.type_scores))
         if self.type_scores[self.type] < 0.5:  # any page can be read as an article
             self.type = "article"
+        self.is_manual = kind.fetched[0].key in groups.manuals
+        if self.is_manual:
+            self.type = "article"
         self.has_example = any(page.key in self.site.survey.examples for page in kind.fetched)
         self._identities = {page.key: self.aliases.identity(page) for page in kind.pages}
         self._linked = {self._identities[p.key] for p in kind.pages if p.referrers}
         self._mapped = {self._identities[p.key] for p in kind.pages if p.sitemap}
-        routes = (self._route(self._own_part(family)) for family in groups.families)
+        families = (family for family in groups.families if not family.fetched[0].is_view)
+        routes = (self._route(self._own_part(family)) for family in families)
         self.routes = [route for route in routes if route.items]
 
     @cached_property
@@ -75,13 +79,13 @@ class KindReach:
         score = self.count * _WEIGHT_OF_KIND.get(self.type, 1.0)
         if all("person" in site.folder_concepts(page) for page in pages):
             score *= 0.25
-        if all(is_view(page.shape) or site.is_abroad(page) for page in pages):
+        if all(page.is_view or site.is_abroad(page) for page in pages):
             score *= 0.1
         if all(site.is_outside(page) for page in pages):
             score *= 0.2
         if all(list_word(page) for page in pages) and self.type == "article":
             score *= 0.5
-        if all(site.summaries[page.key].types["other"] > 0.8 for page in pages):
+        if not self.is_manual and all(site.summaries[p.key].types["other"] > 0.8 for p in pages):
             score *= 0.4
         if not self._linked:
             score *= 0.7
@@ -107,6 +111,8 @@ class KindReach:
     @cached_property
     def chosen(self) -> list[ListRoute]:
         """The families of lists to crawl, the best first."""
+        if self.is_manual:  # its pages lead to each other
+            return []
         if self.is_in_sitemaps and len(self._linked) >= min(5, len(self._mapped)):
             return []
         chosen: list[ListRoute] = []
@@ -135,7 +141,7 @@ class KindReach:
     @cached_property
     def has_unlisted_items(self) -> bool:
         """The chosen lists were read to their end, and yet some known items are on none."""
-        if self.is_in_sitemaps or any(route.pages_left for route in self.chosen):
+        if self.is_in_sitemaps or self.is_manual or any(r.pages_left for r in self.chosen):
             return False
         listed = set().union(*(route.items for route in self.chosen))
         return len(self._linked - listed) > 0.05 * len(self._linked)

@@ -22,6 +22,8 @@ _PRIOR = {"h1": 0.45, "h2": 0.15, "h3": 0.1}
 def title_selector(samples: Sequence[tuple[Page, set[str]]]) -> str | None:
     """Each sample is an item's page, with the texts of the links to it."""
     candidates = dict(pair for page, _ in samples[:PAGES_SEARCHED] for pair in _headings(page))
+    # The pages of a manual may begin with headings of any rank.
+    candidates |= {"h1, h2": "h2", "h1, h2, h3": "h3"}
     names = [[word_counts(name) for name in (*texts, *_own_names(p))] for p, texts in samples]
     scores = {}
     for css, tag in candidates.items():

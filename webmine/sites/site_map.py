@@ -6,6 +6,7 @@ from functools import cached_property
 
 from webmine.page.address_patterns import Address
 from webmine.sites.shapes import (
+    is_date_archive,
     is_later_page,
     is_narrowed,
     is_script,
@@ -25,6 +26,7 @@ COMMON_SHARE = 0.9
 MENU_WORDS, MENU_LETTERS = 3, 32
 # A menu with this many addresses of one shape is a table of contents.
 CONTENTS_LINKS = 12
+PEERS = 8
 
 
 @dataclass(eq=False)
@@ -48,6 +50,8 @@ class KnownPage:
     is_listed: bool = False
     # A short link in a menu leads to it, and no list does.
     is_menu_entry: bool = False
+    # It hangs below another page and is a part of it, as its reviews or its print view are.
+    is_view: bool = False
 
 
 class SiteMap:
@@ -69,6 +73,7 @@ class SiteMap:
         for key, page in self.known.items():
             page.shape = shapes[key]
         self._mark_menu_entries()
+        self._mark_views()
 
     @cached_property
     def followers(self) -> set[str]:
@@ -102,15 +107,31 @@ class SiteMap:
         return frozenset().union(*map(concepts_of, names))
 
     def is_action(self, page: KnownPage) -> bool:
-        """A product may be called "basket", but then a heading in a list links to it."""
+        """A product may be called "basket", but then a heading or a list of others leads to it."""
         if any(is_action_parameter(*pair) for pair in page.address.query):
             return True
-        if "action" in self.folder_concepts(page):
-            return "heading" not in page.places
-        is_named = "action" in self.concepts(page) and "heading" not in page.places
-        return is_named and not (
-            page.sitemap and not page.referrers and self.is_telling(page.shape)
-        )
+        if not self._is_named_as_action(page) or "heading" in page.places:
+            return False
+        is_only_mapped = page.sitemap and not page.referrers and self.is_telling(page.shape)
+        if is_only_mapped and "action" not in self.folder_concepts(page):
+            return False
+        return not any(self._peers[row] >= PEERS for row in self._rows_of(page))
+
+    def _is_named_as_action(self, page: KnownPage) -> bool:
+        return "action" in self.concepts(page) | self.folder_concepts(page)
+
+    def _rows_of(self, page: KnownPage) -> list[object]:
+        """Links that share one of these stand side by side, and lead to one part of the site."""
+        names = segments_of(page.address)[self.top :]
+        # At the top of a site, a menu has the basket beside the categories.
+        if len(names) < 2:
+            return [(slot, page.shape) for slot in page.slots]
+        return [(slot, names[0], len(names)) for slot in page.slots | page.frame_slots]
+
+    @cached_property
+    def _peers(self) -> Counter[object]:
+        plain = (page for page in self.known.values() if not self._is_named_as_action(page))
+        return Counter(row for page in plain for row in self._rows_of(page))
 
     def is_about(self, page: KnownPage) -> bool:
         """Tell a page such as "Contact", which any site has and which is no item."""
@@ -135,7 +156,8 @@ class SiteMap:
 
     def is_outside(self, page: KnownPage) -> bool:
         """Tell a page that is not below the folder that the user began in."""
-        return not page.key.startswith(self._home_folder)
+        is_whole = self.survey.final("/") == self.home
+        return not (is_whole or page.key.startswith(self._home_folder))
 
     def similarity(self, one: str, other: str) -> float:
         """Compare two fetched pages' templates, from 0 to 1."""
@@ -149,9 +171,10 @@ class SiteMap:
     @cached_property
     def _own_marks(self) -> dict[str, frozenset[str]]:
         uses = Counter(mark for summary in self.summaries.values() for mark in summary.marks)
-        common = {
-            mark for mark, count in uses.items() if count >= COMMON_SHARE * len(self.summaries)
-        }
+        least, home = COMMON_SHARE * len(self.summaries), self.summaries[self.home]
+        common = {mark for mark in home.marks if uses[mark] >= least}
+        # An id that one page alone has may be made from its words.
+        common |= {mark for mark, count in uses.items() if count == 1 and "#" in mark}
         return {key: summary.marks - common for key, summary in self.summaries.items()}
 
     @cached_property
@@ -243,6 +266,31 @@ class SiteMap:
                 page = self._page(address)
                 page.sitemap = url
                 page.weight = (len(sitemap.keys) - len(linked)) / len(others)
+
+    def _mark_views(self) -> None:
+        for page in self.known.values():
+            names, parts = segments_of(page.address), segments_of(page.shape)
+            page.is_view = parts[-2:-1] in (["*"], ["#"]) and "view" in concepts_of(parts[-1])
+            for depth in range(self.top + 1, len(names)):
+                above = self.known.get("/".join(["", *names[:depth], ""]))
+                if above and self._is_part_of(page, above, names[depth]):
+                    rest = ("#" if name.isdecimal() else name for name in names[depth:])
+                    page.shape = page.shape._replace(stem="/".join([above.shape.stem, *rest]))
+                    page.is_view = True
+                    break
+        shapes = {p.shape for p in self.known.values() if p.is_view and self.is_telling(p.shape)}
+        for page in self.known.values():
+            page.is_view |= page.shape in shapes
+
+    def _is_part_of(self, page: KnownPage, above: KnownPage, name: str) -> bool:
+        if above.key == self.home or not above.is_listed or is_date_archive(above.address):
+            return False
+        if "view" in concepts_of(name):
+            return "heading" not in page.places
+        ours, theirs = self.summaries.get(page.key), self.summaries.get(above.key)
+        if not (ours and theirs) or is_later_page(page.key) or theirs.types["list"] > 0.5:
+            return False
+        return ours.title == theirs.title != self.summaries[self.home].title
 
     def _mark_menu_entries(self) -> None:
         pages = self.known.values()

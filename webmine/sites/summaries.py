@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -26,8 +26,13 @@ SLOT_LEVELS = 4
 # A text of this length is a page's own, and no label.
 PASSAGE = 40
 
+# A page of a book has the first, and one of the second. A blog's post may have the first alone.
+BOOK_ORDER = 'link[rel="prev"], link[rel="next"]'
+_BOOK_FRAME = '[rel="up"], a[accesskey="u" i], link[rel="search"]:not([type])'
+
 _MENUS = frozenset({"navigation", "page_header", "footer"})
 _AIDS = frozenset({"breadcrumb", "pager", "filter", "dialog", "sidebar"})
+_SIDEBAR = re.compile(r"(?i)^(?!.*(?:has|with|no)[-_]side).*\b(?:side(?:bar|nav)?|toc|summary)\b")
 # Classes that describe one page's content or state, and not its template.
 _CHANGING_CLASS = re.compile(
     r"(?i).*\d.*|(?:category|tag|product_cat|product_tag|status|format|language|lang|has|is|no)[-_].*"
@@ -49,6 +54,7 @@ class SiteLink(NamedTuple):
     place: str
     # The smallest element that holds it and another link.
     row: int
+    is_in_sidebar: bool
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,12 @@ class PageSummary:
     # It has a "load more" or the like, and no link to a next page.
     has_script_pager: bool
     feeds: list[str]
+    is_in_book: bool
+
+    @cached_property
+    def side_menu(self) -> frozenset[str]:
+        """The keys of the addresses that its sidebar links to."""
+        return frozenset(link.address.key for link in self.links if link.is_in_sidebar)
 
 
 def summarise(page: Page) -> PageSummary:
@@ -102,6 +114,7 @@ def summarise(page: Page) -> PageSummary:
         _next_address(following, address) if following and is_on_site else None,
         following is None and any_script_control(page, 0, []) is not None,
         [url for feed in feeds if (url := page.absolute(feed.attributes["href"] or ""))],
+        all(page.root.css_first(css) for css in (BOOK_ORDER, _BOOK_FRAME)),
     )
 
 
@@ -110,7 +123,10 @@ def site_links_of(page: Page, index: PageIndex) -> list[SiteLink]:
     for tree in index.trees:
         if len(links) < MAX_LINKS and (address := _address_of(page, tree)):
             place = _place_of(tree, index, parts)
-            link = SiteLink(address, _slot_of(tree), tree.text[:200], place, _row_of(tree))
+            is_aside = place in ("menu", "aid") and _is_in_sidebar(tree, parts)
+            link = SiteLink(
+                address, _slot_of(tree), tree.text[:200], place, _row_of(tree), is_aside
+            )
             links.setdefault((address.key, link.slot), link)
     return list(links.values())
 
@@ -151,6 +167,14 @@ def _place_of(link: Subtree, index: PageIndex, parts: PageParts) -> str:
         return "aid"
     is_in_sentence = parent.tag == "p" and parent.length - parent.link_length >= PASSAGE
     return "prose" if is_in_sentence else "content"
+
+
+def _is_in_sidebar(link: Subtree, parts: PageParts) -> bool:
+    around = parts.around(link)
+    if around & {"page_header", "footer"}:
+        return False
+    names = (tree.attributes.get(name) for tree in link.ancestors() for name in ("class", "id"))
+    return "sidebar" in around or any(map(_SIDEBAR.search, filter(None, names)))
 
 
 def _row_of(link: Subtree) -> int:

@@ -7,15 +7,18 @@ from typing import Any
 from webmine.page.address_patterns import ID, PAGE_EXTENSION, Address, SitePatterns
 from webmine.page.urls import origin_of
 from webmine.sites.explorer import is_minor_sitemap
-from webmine.sites.kinds import RELATED_TEMPLATE, PageGroup, is_view
+from webmine.sites.kinds import RELATED_TEMPLATE, PageGroup
+from webmine.sites.manuals import common_folder
 from webmine.sites.roles import list_word
 from webmine.sites.routes import KindReach, sitemap_form
 from webmine.sites.selectors import item_test
 from webmine.sites.shapes import is_later_page, segments_of, widened, without_last_number
 from webmine.sites.site_map import KnownPage
+from webmine.sites.summaries import BOOK_ORDER
 from webmine.sites.words import concepts_of
 
 MAX_SKIPS = 100
+MAX_ODD_ITEMS = 10
 
 
 class DiscoveryWriter:
@@ -49,9 +52,23 @@ class DiscoveryWriter:
         fetched = {page.shape for page in kind.fetched}
         uses = Counter(page.shape for page in kind.expected)
         pages = [p for p in kind.pages if p.shape in fetched or uses[p.shape] > 1 or p.sitemap]
+        if self._reach.is_manual:
+            return self._manual_patterns()
         if aliases.is_proven:
             return self._patterns_with_id(pages)
         shapes = _with_any_depth(widened(page.shape for page in pages), site.top)
+        texts = [text for shape in shapes for text in self._spellings(shape, pages)]
+        # A post may have an address of its author's choosing.
+        patterns = SitePatterns(texts, [], [])
+        odd = [p for p in kind.expected if "heading" in p.places and not _role(patterns, p)]
+        return texts + [_as_pattern(page.address) for page in odd[:MAX_ODD_ITEMS]]
+
+    def _manual_patterns(self) -> list[str]:
+        pages = self._reach.kind.pages
+        folder = common_folder([page.address for page in pages])
+        found = (PAGE_EXTENSION.search(page.address.stem) for page in pages)
+        extensions = sorted({each[0] if each else "" for each in found})
+        shapes = (Address(f"{folder}**{extension}", "", ()) for extension in extensions)
         return [text for shape in shapes for text in self._spellings(shape, pages)]
 
     def _patterns_with_id(self, pages: list[KnownPage]) -> list[str]:
@@ -96,14 +113,16 @@ class DiscoveryWriter:
         texts, shapes = [], []
         # One list in a folder of no known meaning says nothing of its neighbours.
         is_alone = len(firsts) == 1 and not list_word(firsts[0])
+        sizes = Counter(page.shape for page in firsts)
         for page in firsts:
-            if is_alone or page.key == site.home:
+            is_odd = sizes[page.shape] == 1 and not site.is_telling(page.shape)
+            if is_alone or is_odd or page.key == site.home:
                 texts.append(_as_pattern(page.address))
             else:
                 shapes.append(page.shape)
         is_nested = any("category" in site.folder_concepts(page) for page in firsts)
-        shapes = _below_category(widened(shapes)) if is_nested else widened(shapes)
-        pagers = widened(page.shape for page in later)
+        join = _below_category if is_nested else widened
+        shapes, pagers = join(shapes), join(page.shape for page in later)
         if is_alone or not firsts:
             pagers = list(dict.fromkeys(filter(None, (_pager_of(page) for page in later))))
         return texts + [t for shape in (*shapes, *pagers) for t in self._spellings(shape, pages)]
@@ -153,6 +172,8 @@ class DiscoveryWriter:
 
     def _test(self, patterns: SitePatterns) -> str | None:
         site, kind = self._site, self._reach.kind
+        if self._reach.is_manual and all(site.summaries[p.key].is_in_book for p in kind.fetched):
+            return BOOK_ORDER
         others = [site.known[key] for key in site.summaries if site.known[key] not in kind.fetched]
         rivals = [page for page in others if _role(patterns, page) == "item"]
         is_wide = any(
@@ -209,7 +230,7 @@ class DiscoveryWriter:
             return False
         if page in self._hubs:
             return False
-        if site.is_action(page) or site.is_abroad(page) or is_view(page.shape):
+        if site.is_action(page) or site.is_abroad(page) or page.is_view:
             return True
         is_about = site.is_about(page)
         summary = site.summaries.get(page.key)
@@ -323,13 +344,20 @@ def _with_any_depth(shapes: Iterable[Address], top: int) -> list[Address]:
 
 def _below_category(shapes: Iterable[Address]) -> list[Address]:
     """Categories nest, so `/category/*` and `/category/*/*` stand for any depth."""
-    by_folder = defaultdict(list)
+    by_folder = defaultdict[Address | None, list[Address]](list)
     for shape in shapes:
         parts = segments_of(shape)
         places = [n for n, part in enumerate(parts[:-1]) if "category" in concepts_of(part)]
-        is_plain = places and not shape.query and not PAGE_EXTENSION.search(shape.stem)
-        by_folder["/".join(parts[: places[0] + 1]) if is_plain else shape].append(shape)
-    return [
-        group[0] if len(group) == 1 else Address(f"/{folder}/**", "", ())
-        for folder, group in by_folder.items()
+        is_plain = places and not PAGE_EXTENSION.search(shape.stem)
+        wide = (
+            Address(f"/{'/'.join(parts[: places[0] + 1])}/**", "", shape.query)
+            if is_plain
+            else None
+        )
+        by_folder[wide].append(shape)
+    others = widened(by_folder.pop(None, []))
+    return others + [
+        wide if wide and len({len(segments_of(shape)) for shape in group}) > 1 else joined
+        for wide, group in by_folder.items()
+        for joined in widened(group)
     ]
