@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-# These need the store of a real crawl, or labelled pages, which must be named.
-NEEDS_ARGUMENTS = ("feeds_classifier", "repair_gone")
+# These need the store of a real crawl, labelled pages, or a Python that has django-oscar.
+NEEDS_ARGUMENTS = ("feeds_classifier", "oscar_shop", "repair_gone")
 
 
 def is_benchmark(path):
