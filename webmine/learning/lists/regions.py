@@ -17,6 +17,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean, median
 
+from webmine.learning.lists.recommendations import recommending_box
 from webmine.learning.page_index import (
     EMPHASIS_TAGS,
     HEADING_TAGS,
@@ -319,12 +320,14 @@ class RegionMerger:
                 for part in other.children if other.tag == "table" else [other]:
                     pool.update(tree for tree in part.children if tree.tag == first.tag)
         parents = {head.parent for head in heads}
+        is_recommended = recommending_box(first) is not None
         others = [
             tree
             for tree in pool
             if tree.parent not in parents
             and (tree.length or tree.links)
             and _belongs_to_region(tree, first, classes, common)
+            and (recommending_box(tree) is not None) == is_recommended
         ]
         if not others:
             return
