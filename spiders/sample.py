@@ -5,8 +5,10 @@ from __future__ import annotations
 import base64
 import json
 import os
+import pickle
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -20,8 +22,9 @@ from webmine.config.render import Render
 from webmine.config.secrets import masked
 from webmine.downloader.dns import known_addresses
 from webmine.errors import Exit, PageError, WebmineError
+from webmine.extractors.more_pages import PagePosition
 from webmine.extractors.step_rules import StepRules
-from webmine.meta_keys import MAY_BE_PRIVATE, STATE
+from webmine.meta_keys import MAY_BE_PRIVATE, RECORDING, STATE, WATCHED_LIST
 from webmine.page.urls import is_web_url, origin_of
 from webmine.policies.addresses import is_private_host
 from webmine.rules import Rules
@@ -29,7 +32,7 @@ from webmine.run.run import required_run_of
 from webmine.run.visit import Visit
 from webmine.traversal.exploring import LinkFollower
 from webmine.traversal.first_item import FirstItemSearch
-from webmine.traversal.joining import NextRequest
+from webmine.traversal.joining import NextRequest, list_id
 from webmine.traversal.request_state import RequestState, ordinal
 from webmine.traversal.sitemaps_and_forms import is_sitemap_or_form
 from webmine.traversal.starts import first_sitemap
@@ -39,6 +42,8 @@ from .generic import GenericSpider
 if TYPE_CHECKING:
     from scrapy.http import Response
     from scrapy.settings import BaseSettings
+
+    from webmine.page.page import Page
 
 
 class SampleSpider(GenericSpider):
@@ -50,7 +55,8 @@ class SampleSpider(GenericSpider):
     def __init__(self, **arguments: Any) -> None:
         self.name = "sample"
         super().__init__(**arguments)
-        self._pages_left = self.job["up_to"] or len(self.job["urls"])
+        self._list_pages = self.job.get("list_pages")
+        self._pages_left = self.job["up_to"] or self._list_pages or len(self.job["urls"])
         # By start URL: that of a step with `discover` stands for the first item that it leads to.
         self._searches: dict[str, FirstItemSearch] = {}
         self._links = LinkFollower(self.job["follow"] or "") if self.job["up_to"] else None
@@ -72,6 +78,8 @@ class SampleSpider(GenericSpider):
         if is_web_url(request.url) and origin_of(request.url) not in origins:
             hosts = (known_addresses(host) or () for _, host, _ in origins)
             request.meta[MAY_BE_PRIVATE] = any(map(is_private_host, hosts))
+        if self.job.get("watch"):
+            request.meta.update({WATCHED_LIST: self.job["watch"], "dont_cache": True})
         return request
 
     def begin(self) -> Iterator[Any]:
@@ -96,12 +104,17 @@ class SampleSpider(GenericSpider):
         if is_sitemap_or_form(step, state):
             yield from self._pass_through(step, response, state)
             return
+        if self._list_pages:
+            yield from self._outputs(self._follow_list(step, page, state, response), response)
+            return
+        if recorded := response.meta.pop(RECORDING, None):
+            _answer(state, page.url, recording=base64.b64encode(pickle.dumps(recorded)).decode())
+            return
         is_html = "html" in page.headers.get("content-type", "html")
         if self._pages_left <= 0 or (state.hops and not is_html):
             return
         self._pages_left -= 1
-        body = base64.b64encode(page.body).decode()
-        _answer(state, page.url, body=body, encoding=page.encoding, headers=page.headers)
+        _answer_with_page(state, page)
         if self._links and self._pages_left:
             try:
                 yield from self._outputs(self._links.links(page, state), response)
@@ -114,7 +127,10 @@ class SampleSpider(GenericSpider):
         state = RequestState.from_json(request.meta[STATE])
         if state.parent and (search := self._searches.get(state.source or "")):
             return self._search_on(search)
-        _answer(state, visit.url, cause=visit.cause)
+        paging = self.rules.steps[state.step].step.paging
+        is_past_last = bool(paging and paging.by == "page") and visit.cause.startswith("HTTP 400")
+        is_end = bool(state.list_id) and (visit.outcome == "missing" or is_past_last)
+        _answer(state, visit.url, cause=visit.cause, is_end=is_end)
         return iter(())
 
     def _search_on(self, search: FirstItemSearch) -> Iterator[Any]:
@@ -122,6 +138,23 @@ class SampleSpider(GenericSpider):
             return self._outputs([request], None)
         _answer(search.start, search.start.source or "", cause="it leads to no item")
         return iter(())
+
+    def _follow_list(
+        self, step: StepRules, page: Page, state: RequestState, response: Response
+    ) -> Iterator[NextRequest]:
+        if response.status == 204:
+            return
+        try:
+            extraction = step.read(page, place=PagePosition(state.number, state.cursor))
+        except PageError as error:
+            _answer(state, page.url, cause=str(error))
+            return
+        if extraction.records:
+            _answer_with_page(state, page)
+        self._pages_left -= 1
+        for more in extraction.more_pages[:1] if self._pages_left else ():
+            later = replace(state, list_id=list_id(state), number=state.number + 1)
+            yield NextRequest(more.url, replace(later, cursor=more.cursor), more.submission)
 
     def _steps_to_run(self) -> Iterable[StepRules]:
         return [self.rules.steps[self.job["step"]]]
@@ -143,6 +176,11 @@ class SampleSpider(GenericSpider):
 def _answer(state: RequestState, url: str, **parts: Any) -> None:
     line = {"position": state.position, "asked": state.source or url, "url": url, **parts}
     print(json.dumps(line))
+
+
+def _answer_with_page(state: RequestState, page: Page) -> None:
+    body = base64.b64encode(page.body).decode()
+    _answer(state, page.url, body=body, encoding=page.encoding, headers=page.headers)
 
 
 def main(spider: type[SampleSpider] = SampleSpider) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from webmine import components
 from webmine.errors import InputError
+from webmine.page.credentials import hide_credentials
 from webmine.scrapy_internals import edit_log_messages
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def _enable_browser(settings: BaseSettings) -> None:
         settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", options, "cmdline")
     settings.set("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT", PAGES_AT_ONCE, "addon")
     components.RENDER.enable(settings)
+    edit_log_messages(hide_credentials)  # a page's scripts put its tokens into their URLs
 
 
 def _enable_secrets(settings: BaseSettings, secrets: Secrets) -> None:

@@ -94,6 +94,12 @@ RENDER_STEP = "webmine_render"
 URL_FRAGMENT = "webmine_route"
 """The `#...` of a page to render. No server sees it, but the page's scripts may draw by it."""
 
+WATCHED_LIST = "webmine_watch"
+"""On a page to render, the `example` or `number` of a list whose calls are to be recorded."""
+
+RECORDING = "webmine_recording"
+"""A watched page's source and recording, on their way from the render middleware to the spider."""
+
 FROM_BROWSER = "webmine_from_browser"
 """On a request that the browser made, the URL of the page that asked for it."""
 

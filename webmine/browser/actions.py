@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import cycle, islice
 
 from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as ActionTimeoutError
@@ -12,7 +13,7 @@ from webmine.browser.choices import Choices
 from webmine.browser.tab import Tab
 from webmine.config.render import REPEATING_VERBS, Action
 from webmine.errors import PageError, did_you_mean
-from webmine.extractors.collecting import Collector
+from webmine.extractors.collecting import RecordCollector
 
 # How long an idle page is given to bring more, before a list is taken to have ended.
 END_SECONDS = 1.5
@@ -26,12 +27,22 @@ MIN_GROWTH_PIXELS = 100
 class ActionRunner:
     """Clicks, fills and scrolls in a tab, and collects the records that appear.
 
-    `text_of` gives a value's final text, for the page at a URL.
+    `text_of` gives a value's final text, for the page at a URL. `is_enough` ends a repeating
+    action before its `max`.
     """
 
-    def __init__(self, tab: Tab, collector: Collector, text_of: Callable[[str, str], str]) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        collector: RecordCollector,
+        text_of: Callable[[str, str], str],
+        is_enough: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._tab, self._collector, self._text_of = tab, collector, text_of
+        self._is_enough = is_enough
         self._collected_at: tuple[object, int] | None = None
+        # How often new records were collected.
+        self._gains = 0
         # The action that reached its `max`, or why a list broke off.
         self.cut_by: Action | None = None
         self.broken_by: str | None = None
@@ -42,12 +53,27 @@ class ActionRunner:
         for action in plan:
             if action.verb in REPEATING_VERBS and not is_ready:
                 await self._await_records()
-            self._tab.traffic.begin_phase()
-            await getattr(self, f"_{action.verb}")(action)
-            await self._tab.settle()
+            await self.perform_one(action)
             is_ready = action.verb in ("wait_for", *REPEATING_VERBS)
         if not is_ready:
             await self._await_records()
+        if {action.verb for action in plan[-2:]} == {"scroll", "load_more"}:
+            await self._take_turns(*plan[-2:])
+
+    async def perform_one(self, action: Action) -> None:
+        self._tab.traffic.begin_phase()
+        await getattr(self, f"_{action.verb}")(action)
+        await self._tab.settle()
+
+    async def _take_turns(self, *actions: Action) -> None:
+        """Some lists load a few times by scrolling, then ask for a click, and so on."""
+        for action in islice(cycle(actions), 2 * min(each.max for each in actions)):
+            gains = self._gains
+            if not (self.cut_by or self.broken_by):
+                await self.perform_one(action)
+            if self._gains == gains:
+                return
+        self.cut_by = actions[-1]
 
     async def _await_records(self) -> None:
         tab, looked_at = self._tab, None
@@ -117,7 +143,7 @@ class ActionRunner:
                     break
             else:
                 return
-            if done == action.max:
+            if done == action.max or self._is_enough():
                 self.cut_by = action
                 return
             tab.traffic.begin_phase()
@@ -137,7 +163,7 @@ class ActionRunner:
             index = choices.take_next(await tab.ask(elements.all_text_contents))
             if index is None:
                 return
-            if done == action.max:
+            if done == action.max or self._is_enough():
                 self.cut_by = action
                 return
             tab.traffic.begin_phase()
@@ -164,6 +190,8 @@ class ActionRunner:
                 return
             if is_new:
                 tab.traffic.begin_phase()
+                if self._is_enough():
+                    break
             # A virtual list's height wavers as its rows are measured, and that is no load.
             if not has_moved or height > before + MIN_GROWTH_PIXELS:
                 loads += 1
@@ -193,7 +221,9 @@ class ActionRunner:
         if state == self._collected_at:
             return False
         self._collected_at = state
-        return self._collector.add(tab.page.url, await tab.source())
+        is_new = self._collector.add(tab.page.url, await tab.source())
+        self._gains += is_new
+        return is_new
 
     async def _click_element(self, element: Locator) -> None:
         try:

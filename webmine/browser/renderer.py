@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,12 +18,14 @@ from scrapy_playwright import handler
 from webmine.browser import scripts
 from webmine.browser.actions import ActionRunner
 from webmine.browser.cookies import CookieBridge
+from webmine.browser.event_loops import run_on
 from webmine.browser.tab import MAX_PAGE_SECONDS, TOO_BUSY, Tab, busy_limit
 from webmine.browser.traffic import SharedAssets, Traffic
-from webmine.config.render import Action, Render
+from webmine.config.render import REPEATING_VERBS, Action, Render
 from webmine.errors import PageError, WebmineError
 from webmine.extractors.collecting import Collector
 from webmine.meta_keys import URL_FRAGMENT
+from webmine.page.recording import Recording
 from webmine.scrapy_internals import cookie_jar
 from webmine.setting_values import is_on
 
@@ -70,6 +72,8 @@ class RenderJob:
     text_of: Callable[[str, str], str]
     # Tells whether a URL's source is a guest's page, in a crawl that signs in.
     shows_guest: Callable[[str, str], bool] | None = None
+    # Chooses a list to watch, in the place of the plan's actions.
+    watched_list: Mapping[str, Any] | None = None
 
     @property
     def address(self) -> str:
@@ -88,6 +92,7 @@ class Rendered:
     document: Response
     cut_by: Action | None
     broken_by: str | None
+    recording: Recording | None = None
 
 
 class Renderer:
@@ -130,48 +135,77 @@ class Renderer:
 
     async def _in_new_tab(self, job: RenderJob) -> Rendered:
         traffic = Traffic(self.shared, job.render, job.request, job.document)
+        traffic.calls = None if job.watched_list is None else []
         pages: list[Page] = []
+        crawl_loop = browser_loop = asyncio.get_running_loop()
+
+        def start_deadline() -> None:
+            if traffic.is_open and not deadline.expired():
+                deadline.reschedule(crawl_loop.time() + busy_limit(job.render.timeout))
 
         async def prepare(page: Page, request: Request) -> None:
+            nonlocal browser_loop
+            browser_loop = asyncio.get_running_loop()
             pages.append(page)
             self._has_worked = True
             page.on("popup", lambda popup: pages.append(popup))
             traffic.cookies = await self._session_of(page)
             await page.add_init_script(scripts.WATCH)
             await page.route("**", traffic.answer)  # the later route wins over the handler's
-            deadline.reschedule(asyncio.get_running_loop().time() + busy_limit(job.render.timeout))
+            crawl_loop.call_soon_threadsafe(start_deadline)
 
         try:
             async with asyncio.timeout(OPEN_SECONDS) as deadline:
                 await self._handler.download_request(self._opening(job.address, prepare))
             tab = Tab(pages[0], traffic, job.render.timeout, job.render.frames)
-            actions = ActionRunner(tab, job.collector, job.text_of)
-            try:
-                await actions.perform(job.render.plan)
-            except PageError as error:
-                # An action fails on a guest's page. The login middleware then signs in again.
-                is_busy = str(error) == TOO_BUSY
-                if (
-                    is_busy
-                    or not job.shows_guest
-                    or not job.shows_guest(tab.page.url, await tab.source())
-                ):
-                    raise
-            source = await tab.source()
-            if not job.render.frames and job.collector.selector:
-                await self._warn_of_frames(tab, job.collector)
-            if traffic.cookies:
-                await traffic.cookies.from_browser()
-            if traffic.fatal:
-                raise traffic.fatal
-            return Rendered(
-                tab.page.url, source, traffic.document, actions.cut_by, actions.broken_by
-            )
+            work = self._read(tab, job) if job.watched_list is None else self._watch(tab, job)
+            return await run_on(browser_loop, work)
         finally:
             traffic.is_open = False
             for page in pages:
                 with suppress(Error, TimeoutError):
-                    await asyncio.wait_for(page.close(), CLOSE_SECONDS)
+                    await asyncio.wait_for(run_on(browser_loop, page.close()), CLOSE_SECONDS)
+
+    async def _read(self, tab: Tab, job: RenderJob) -> Rendered:
+        traffic, actions = tab.traffic, ActionRunner(tab, job.collector, job.text_of)
+        try:
+            await actions.perform(job.render.plan)
+        except PageError as error:
+            # An action fails on a guest's page. The login middleware then signs in again.
+            is_busy = str(error) == TOO_BUSY
+            if (
+                is_busy
+                or not job.shows_guest
+                or not job.shows_guest(tab.page.url, await tab.source())
+            ):
+                raise
+        source = await tab.source()
+        if not job.render.frames and job.collector.selector:
+            await self._warn_of_frames(tab, job.collector)
+        verbs = [action.verb for action in job.render.plan if action.verb in REPEATING_VERBS]
+        if verbs == ["scroll"] and not actions.cut_by:
+            self._warn_of_button(tab.page.url, source)
+        if traffic.cookies:
+            await traffic.cookies.from_browser()
+        if traffic.fatal:
+            raise traffic.fatal
+        return Rendered(tab.page.url, source, traffic.document, actions.cut_by, actions.broken_by)
+
+    async def _watch(self, tab: Tab, job: RenderJob) -> Rendered:
+        from webmine.browser.watching import Watcher  # it loads the learners
+
+        recording = await Watcher(tab, job.watched_list or {}).record()
+        return Rendered(tab.page.url, await tab.source(), job.document, None, None, recording)
+
+    def _warn_of_button(self, url: str, source: str) -> None:
+        """Some lists load a few times by scrolling, and then ask for a click."""
+        from webmine.apis.shown_lists import view_of
+        from webmine.paging.script_pagers import any_script_control
+
+        if control := any_script_control(view_of(url, source), 0, ()):
+            label = next(iter(control.labels()), "more")[:30]
+            advice = 'add "load_more" to "render" to press it'
+            self.shared.warn("button", f'{url}: scrolling ended at a button "{label}"; {advice}')
 
     async def _warn_of_frames(self, tab: Tab, collector: Collector) -> None:
         async for url, source in tab.frame_sources():

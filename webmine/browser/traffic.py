@@ -20,10 +20,12 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from webmine.browser.cookies import CookieBridge
+from webmine.browser.event_loops import run_on
 from webmine.config.render import Render
 from webmine.downloader.failure_messages import cause_of
 from webmine.downloader.refusals import OverBudget, RefusedRequest, Stopping
 from webmine.meta_keys import FROM_BROWSER, MAY_BE_PRIVATE, REVISIT_POLICY
+from webmine.page.recording import Call
 from webmine.page.urls import is_web_url, is_within, origin_of, site_of, without_www
 from webmine.run.spider_protocol import config_spider_of
 
@@ -33,6 +35,8 @@ logger = logging.getLogger(__name__)
 MAX_REQUESTS_PER_PHASE = 500
 MAX_ASSET_BYTES = 64 * 1024 * 1024
 MAX_WARNINGS = 10
+MAX_RECORDED_CALLS = 500
+MAX_RECORDED_BYTES = 128 * 1024 * 1024
 # A path that is asked for this often, each time after its last answer, is being polled.
 POLLING_REPEATS = 10
 AT_ONCE_PER_HOST = 4
@@ -96,9 +100,12 @@ class Traffic:
         self, shared: SharedAssets, render: Render, request: Request, document: Response
     ) -> None:
         self._shared, self._render, self._request = shared, render, request
+        self._crawl_loop = asyncio.get_running_loop()
         self._prefetched: Response | None = document
         self.document = document
         self.cookies: CookieBridge | None = None
+        # The calls for data that were answered. They are recorded only if this is a list.
+        self.calls: list[Call] | None = None
         self.is_open = True
         # Requests that the page's content may be waiting for.
         self.pending = 0
@@ -199,9 +206,8 @@ class Traffic:
                 is_asset = (
                     browser_request.resource_type in _ASSETS and browser_request.method == "GET"
                 )
-                response = await self._shared.download(
-                    self._as_scrapy_request(browser_request), is_asset
-                )
+                request = self._as_scrapy_request(browser_request)
+                response = await run_on(self._crawl_loop, self._shared.download(request, is_asset))
         except Error:
             raise
         except (Stopping, OverBudget) as refusal:
@@ -215,7 +221,20 @@ class Traffic:
             self._note_loss(browser_request, f"HTTP {response.status}", is_refusal=False)
         if self.cookies and is_data:
             await self.cookies.to_browser()
+        if browser_request.resource_type in ("xhr", "fetch") and response.status < 300:
+            self._record(browser_request, response)
         return response
+
+    def _record(self, browser_request: BrowserRequest, response: Response) -> None:
+        if self.calls is None or len(self.calls) >= MAX_RECORDED_CALLS:
+            return
+        if sum(len(call.answer.body) for call in self.calls) > MAX_RECORDED_BYTES:
+            return
+        answer = config_spider_of(self._shared.crawler).page_of(response)
+        method, url, headers = browser_request.method, browser_request.url, browser_request.headers
+        self.calls.append(
+            Call(method, url, headers, browser_request.post_data_buffer or b"", answer)
+        )
 
     def _as_scrapy_request(self, browser_request: BrowserRequest) -> Request:
         meta: dict[str, Any] = {FROM_BROWSER: self._asker(browser_request), REVISIT_POLICY: False}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from webmine.commands.json_requests import (
     with_json_fetched,
 )
 from webmine.commands.pages import add_page_options, read_pages
+from webmine.commands.scripted_pages import ScriptedPages, with_scripts_run
 from webmine.commands.settings_argument import settings_of
 from webmine.commands.whole_site import hint_at_site
 from webmine.errors import InputError, PageError, WebmineError
@@ -53,7 +54,7 @@ def add_list_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--max-pages", type=int, metavar="N", help="read N pages of the list")
     add_body_option(parser)
-    add_page_options(parser)
+    add_page_options(parser, may_render_unasked=True)
 
 
 def draft_config(
@@ -67,12 +68,19 @@ def draft_config(
     pages = _list_pages(sources, args)
     name = name or config_name(pages[0].link_base)
     # An example, and the number of a list, describe the first page's list alone.
-    if args.example or args.list:
-        return ConfigDraft(name, [_list_step(pages, args, wanted, skips_others=True)])
-    items = _ItemPages(args, wanted, reads_items and not args.details)
-    left = [page for page in pages if not items.take(page, has_list=True)]
-    steps: list[StepDraft] = []
-    failures: list[NoListError] = []
+    is_chosen = bool(args.example or args.list)
+    items = _ItemPages(args, wanted, reads_items and not (args.details or is_chosen))
+    scripted = ScriptedPages(args, wanted, items.is_item)
+    # A page's own URL lacks the `#/route` by which its scripts draw it.
+    urls = sources if len(sources) == len(pages) else [page.url for page in pages]
+    left = [page for page, url in zip(pages, urls, strict=True) if not scripted.take(page, url)]
+    steps, failures = scripted.steps, scripted.failures
+    for draft in steps:
+        _add_details_if_asked(draft, args, wanted)
+    if is_chosen and left:
+        steps.append(_list_step(left, args, wanted, skips_others=True))
+        left = []
+    left = [page for page in left if not items.take(page, has_list=True)]
     while left:
         same_site = [page for page in left if _site_of(page) == _site_of(left[0])]
         try:
@@ -82,7 +90,8 @@ def draft_config(
             failures += [] if items.take(left[0], has_list=False) else [error]
             done = left[:1]
         left = [page for page in left if page not in done]
-    steps += items.steps()
+    steps += items.steps(scripted.items)
+    scripted.warn_of_unseen(steps)
     if not steps:
         hint = hint_at_site(pages[0], 0, is_paged=False) if reads_items else None
         raise NoListError(f"{failures[0]} {hint}") if hint else failures[0]
@@ -110,14 +119,22 @@ class _ItemPages:
             self._by_kind.setdefault(kind, []).append(page)
         return kind is not None
 
-    def steps(self) -> list[StepDraft]:
+    def is_item(self, page: Page) -> bool:
+        from webmine.learning.single_items import kind_of_item
+
+        return self._is_on and kind_of_item(page, self._args.kind, has_list=True) is not None
+
+    def steps(self, rendered: Sequence[Page]) -> list[StepDraft]:
+        """`rendered` are further pages of items, which need their scripts."""
         from webmine.learning.single_items import item_step
 
+        for page in rendered:
+            self.take(page, has_list=True)
         drafts = []
         for kind, pages in self._by_kind.items():
             step, report = item_step(pages, kind, self._wanted)
             key = ["url"] if "url" in (self._wanted or ["url"]) else []
-            step |= {"render": True} if self._args.render else {}
+            step |= {"render": True} if self._args.render or set(pages) & set(rendered) else {}
             drafts.append(StepDraft(step, pages, report, key))
         return drafts
 
@@ -153,11 +170,18 @@ def _list_step(
         step["max_pages"] = args.max_pages
     if args.render:
         step["render"] = True
-    if args.details and wanted and not report.missing:
-        note("The list has every field, so the linked pages will not be fetched.")
-    elif args.details:
-        _add_details(draft, suggestion, args)
+    _add_details_if_asked(draft, args, wanted)
     return draft
+
+
+def _add_details_if_asked(
+    draft: StepDraft, args: argparse.Namespace, wanted: list[str] | None
+) -> None:
+    if args.details and wanted and not draft.report.missing:
+        note("The list has every field, so the linked pages will not be fetched.")
+    elif args.details and draft.suggestion:
+        # Whether the linked pages are rendered is decided for them alone.
+        _add_details(draft, draft.suggestion, copy(args))
 
 
 def _list_pages(sources: Sequence[str], args: argparse.Namespace) -> list[Page]:
@@ -203,8 +227,13 @@ def _add_details(draft: StepDraft, suggestion: Suggestion, args: argparse.Namesp
         hint = "" if is_web_url(draft.pages[0].link_base) else " Give its address in --base-url."
         raise PageError(f"{place}: --details needs links to at least two web pages.{hint}")
     note(f"Learning the details from {len(links)} of the linked pages")
-    fetched = _fetched(list(links), args)
-    if len(fetched) < 2:
+    fetched: dict[str, Page] = {}
+
+    def read() -> list[Page]:
+        fetched.update(_fetched(list(links), args))
+        return list(fetched.values())
+
+    if len(with_scripts_run(read, args)) < 2:
         raise PageError(f"{place}: too few of the linked pages could be read to learn --details")
     draft.detail_pages = list(fetched.values())
     by_page = {page.url: links[url] for url, page in fetched.items()}

@@ -26,6 +26,7 @@ from webmine.commands.display import note, print_json, show_records, show_rows
 from webmine.commands.field_options import add_field_options, report_fields
 from webmine.commands.output_argument import add_output_option, refuse_overwriting
 from webmine.commands.pages import add_page_options, gather_pages, read_pages
+from webmine.commands.scripted_pages import with_scripts_run
 from webmine.config.files import format_json
 from webmine.errors import InputError, did_you_mean
 from webmine.extractors.field_report import FieldReport
@@ -72,7 +73,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="of a mixed sample, learn the Nth most common template",
     )
     parser.add_argument("--max-fields", type=int, metavar="N", help="keep the N most useful fields")
-    add_page_options(parser)
+    add_page_options(parser, may_render_unasked=True)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -83,9 +84,10 @@ def run(args: argparse.Namespace) -> None:
     if args.example:
         given.append((None, parse_flags(args.example)))
     if args.crawl is None:
-        pages = read_pages(args.pages, args)
+        pages = with_scripts_run(lambda: read_pages(args.pages, args), args)
     else:
-        pages = gather_pages(args.pages[0], args.crawl, args, args.follow)
+        start = args.pages[0]
+        pages = with_scripts_run(lambda: gather_pages(start, args.crawl, args, args.follow), args)
     examples = _by_page(given, pages, args)
     learned = learn_rules(
         pages,

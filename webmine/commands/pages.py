@@ -27,8 +27,12 @@ _DATA_SUFFIXES = (".json", ".xml", ".rss", ".atom")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[!-~]+)")
 
 
-def add_page_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--render", action="store_true", help="run a URL's scripts in a browser")
+def add_page_options(parser: argparse.ArgumentParser, may_render_unasked: bool = False) -> None:
+    rendering = parser.add_mutually_exclusive_group()
+    rendering.add_argument("--render", action="store_true", help="run a URL's scripts in a browser")
+    if may_render_unasked:
+        purpose = "use no browser, even for a page that needs its scripts"
+        rendering.add_argument("--no-render", action="store_true", help=purpose)
     parser.add_argument("--base-url", metavar="URL", help="the address that saved pages came from")
     add_settings_option(parser)
 

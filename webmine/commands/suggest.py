@@ -19,6 +19,7 @@ from webmine.commands.display import note, print_json, show_records, show_rows
 from webmine.commands.draft_report import field_rows, report_gaps, report_source
 from webmine.commands.output_argument import add_output_option, refuse_overwriting
 from webmine.commands.pages import read_pages
+from webmine.commands.scripted_pages import with_scripts_run
 from webmine.config.files import format_json
 from webmine.errors import InputError
 from webmine.extractors.field_report import FieldReport
@@ -73,7 +74,8 @@ def _for_whole_pages(args: argparse.Namespace, name: str | None) -> ConfigDraft:
     from webmine.learning.suggest import suggest_for_pages
 
     wanted = wanted_fields(args.fields, args.kind)
-    pages = read_pages(args.pages, args)
+    pages = with_scripts_run(lambda: read_pages(args.pages, args), args)
     rules = suggest_for_pages(pages, name, wanted)
-    step = StepDraft(rules.document["scraping"][0], pages, rules.report or FieldReport())
+    written = rules.document["scraping"][0] | ({"render": True} if args.render else {})
+    step = StepDraft(written, pages, rules.report or FieldReport())
     return ConfigDraft(rules.name, [step])

@@ -76,7 +76,9 @@ def hint_for_draft(draft: ConfigDraft) -> str | None:
 
     page = draft.steps[0].pages[0]
     records = read_safely(draft.rules.first_steps[0], page, typed=False).records
-    return hint_at_site(page, len(records), "paginate" in draft.steps[0].step)
+    step = draft.steps[0].step
+    is_paged = "paginate" in step or isinstance(step.get("render"), dict)
+    return hint_at_site(page, len(records), is_paged)
 
 
 def hint_at_site(page: Page, records: int, is_paged: bool) -> str | None:

@@ -43,6 +43,11 @@ class Paging(Model):
     more: str | None = None
     """Go on only while this is true (JMESPath) or matches (CSS)."""
 
+    @property
+    def skips_empty_pages(self) -> bool:
+        """An API that filters after it pages can have an empty page, and say that more follow."""
+        return bool(self.more) and self.by in ("cursor", "next")
+
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
         for key in sorted(self.model_fields_set - {"by", *_KEYS[self.by]}):

@@ -43,7 +43,7 @@ class ApiPager:
     def more_pages(
         self, page: Page, records: list[Record], position: PagePosition
     ) -> list[MorePage]:
-        if not records or (self._more and not self._more(page)):
+        if not (records or self._paging.skips_empty_pages) or (self._more and not self._more(page)):
             return []
         by = self._paging.by
         if by == "postback":
@@ -54,7 +54,7 @@ class ApiPager:
             )
             return [MorePage(submission.url, submission=submission)] if submission else []
         if by in ("next", "link"):
-            link = _next_link(page) if by == "link" else self._value(page)
+            link = next_link(page) if by == "link" else self._value(page)
             url = self._absolute(page, str(link)) if link else None
             return [MorePage(url)] if url and is_web_url(url) and url != page.url else []
         cursor = (
@@ -129,7 +129,7 @@ class ApiPager:
         )
 
 
-def _next_link(page: Page) -> str | None:
+def next_link(page: Page) -> str | None:
     """Read the Link header of RFC 8288."""
     for target, parameters in _LINK.findall(page.headers.get("link", "")):
         relation = _RELATION.search(parameters)

@@ -7,7 +7,7 @@ copy holds all of them, and reading it needs no browser.
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from webmine.config.steps import Step
 from webmine.errors import PageError
@@ -38,6 +38,17 @@ def collected_records(step: Step, page: Page) -> list[Raw] | None:
     return records if is_valid else None
 
 
+class RecordCollector(Protocol):
+    """What the browser's actions need of a `Collector`."""
+
+    # CSS for the records, if there is any.
+    selector: str | None
+
+    def finds_any(self, url: str, source: str) -> bool: ...
+
+    def add(self, url: str, source: str) -> bool: ...
+
+
 class Collector:
     """Accumulates the distinct records of a page while a browser acts on it.
 
@@ -55,6 +66,10 @@ class Collector:
         self._indexes: dict[tuple[str, int], int] = {}
         self._records: list[Raw] = []
         self._shown: list[tuple[str, int]] = []
+
+    @property
+    def records(self) -> list[Raw]:
+        return self._records
 
     def finds_any(self, url: str, source: str) -> bool:
         return self._extractor is None or bool(self._read(url, source))

@@ -15,6 +15,7 @@ BUILT_IN = {
     "article": "webmine.extractors.article:ArticleExtractor",
     "css": "webmine.extractors.css:CssExtractor",
     "feed": "webmine.extractors.feed:FeedExtractor",
+    "fragment": "webmine.extractors.fragment:FragmentExtractor",
     "item": "webmine.learning.items.extractor:ItemExtractor",
     "json": "webmine.extractors.json:JsonExtractor",
     "list": "webmine.learning.lists.extractor:ListExtractor",

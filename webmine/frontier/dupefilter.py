@@ -6,7 +6,7 @@ from scrapy.dupefilters import RFPDupeFilter
 from scrapy.utils.request import RequestFingerprinter
 
 from webmine.crawler_component import CrawlerComponent
-from webmine.meta_keys import DEDUPE_SALT
+from webmine.meta_keys import DEDUPE_SALT, FETCH_VARIANT
 from webmine.page.urls import is_web_url, page_key
 from webmine.values.hashing import hash_bytes
 
@@ -25,12 +25,15 @@ class PageDupeFilter(RFPDupeFilter):
 
 
 class Fingerprinter(CrawlerComponent):
-    """Scrapy's fingerprint, with the request's dedupe salt added."""
+    """Scrapy's fingerprint, with the request's dedupe salt and its way of fetching added.
+
+    The HTTP cache stores pages by it, and must not give the plain page for the rendered one.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._stock = RequestFingerprinter(crawler)
 
     def fingerprint(self, request: Request) -> bytes:
-        salt = request.meta.get(DEDUPE_SALT)
+        salt = request.meta.get(DEDUPE_SALT, "") + request.meta.get(FETCH_VARIANT, "")
         suffix = hash_bytes(salt.encode()).to_bytes(8, signed=True) if salt else b""
         return self._stock.fingerprint(request) + suffix

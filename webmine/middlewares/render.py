@@ -21,7 +21,7 @@ from webmine.crawler_component import CrawlerComponent
 from webmine.downloader.decompression import decompressed
 from webmine.downloader.refusals import Stopping
 from webmine.extractors.collecting import Collector
-from webmine.meta_keys import MAY_BE_PRIVATE, RENDER_STEP, STATE
+from webmine.meta_keys import MAY_BE_PRIVATE, RECORDING, RENDER_STEP, STATE, WATCHED_LIST
 from webmine.middlewares.login import LoginMiddleware
 from webmine.middlewares.revisit import abandon_download
 from webmine.page.decoding import codec_for
@@ -70,6 +70,8 @@ class RenderMiddleware(CrawlerComponent):
         rendered = await self._renderer.render(job)
         self._crawler.stats.inc_value("webmine/render/pages")
         flags = self._report(request, rendered)
+        if rendered.recording:
+            request.meta[RECORDING] = self._spider.page_of(response), rendered.recording
         if rendered.document is not document:
             request.meta[MAY_BE_PRIVATE] = rendered.document.meta.get(MAY_BE_PRIVATE) is True
         url = rendered.url if rendered.url.startswith("http") else response.url
@@ -98,9 +100,8 @@ class RenderMiddleware(CrawlerComponent):
             page = HtmlResponse(url, body=source.encode(codec, "xmlcharrefreplace"))
             return login is not None and url.startswith("http") and login.shows_guest(page)
 
-        return RenderJob(
-            render, request, document, collector, text_of, shows_guest if login else None
-        )
+        guest_test, watched_list = shows_guest if login else None, request.meta.get(WATCHED_LIST)
+        return RenderJob(render, request, document, collector, text_of, guest_test, watched_list)
 
     def _report(self, request: Request, rendered: Rendered) -> list[str]:
         """A list that was not read to its end must not pass for a whole one."""
@@ -110,6 +111,8 @@ class RenderMiddleware(CrawlerComponent):
             if "max" not in action.model_fields_set:
                 cause = f'{action.verb} stopped after {action.max} rounds; "max" allows more'
                 self._renderer.shared.warn("cut", f"{request.url}: {cause}")
+        if rendered.cut_by or rendered.broken_by:
+            request.meta["dont_cache"] = True  # Scrapy's cache would serve it as a whole list
         if rendered.broken_by:
             counts[counters.PAGES_FAILED] += 1
             logger.warning("%s: its list broke off at %s", request.url, rendered.broken_by)

@@ -66,16 +66,26 @@ def needs_scripts(page: Page) -> bool:
         return True
     if letters < BARE_LETTERS and not body.css("li a, td, article, img ~ img"):
         return True
-    is_waiting = body.css_first(_WAITING) is not None or _LOADING.search(text) is not None
-    return is_waiting or any(map(_is_empty, body.css(_CONTENT_BOXES)))
+    return _LOADING.search(text) is not None or awaits_content(page)
+
+
+def awaits_content(page: Page) -> bool:
+    """Tell whether the page has a placeholder, or an empty box that is named for a list."""
+    is_waiting = page.root.css_first(_WAITING) is not None
+    return is_waiting or any(map(_is_empty, page.root.css(_CONTENT_BOXES)))
 
 
 def may_need_scripts(page: Page) -> bool:
     """The weaker test, for a page on which the records that were looked for are known to lack."""
     if page.root.css_first(_SCRIPTS) is None:
         return False
-    is_application = page.root.css_first(f"{_APP_ROOTS}, {_TEMPLATE_MARKS}") is not None
-    return is_application or needs_scripts(page) or len(visible_text(page.root)) < SHORT_PAGE_LENGTH
+    is_short = len(visible_text(page.root)) < SHORT_PAGE_LENGTH
+    return is_short or is_application(page) or needs_scripts(page)
+
+
+def is_application(page: Page) -> bool:
+    """Tell whether a framework such as React or Vue runs the page."""
+    return page.root.css_first(f"{_APP_ROOTS}, {_TEMPLATE_MARKS}") is not None
 
 
 def _is_empty(box: Node) -> bool:

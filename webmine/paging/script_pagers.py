@@ -59,11 +59,11 @@ def any_script_control(page: Page, number: int, samples: Sequence[str]) -> Pager
             candidates.append(row.following)
     concealment = Concealment(page.root)
     live = (link for link in candidates if _is_live(link, number, concealment))
-    of_lists = (link for link in live if not _is_of_widget(link))
+    of_lists = (link for link in live if not is_of_widget(link))
     return next((c for c in islice(of_lists, MAX_CANDIDATES) if _is_beside(c, samples)), None)
 
 
-def _is_of_widget(link: PagerLink) -> bool:
+def is_of_widget(link: PagerLink) -> bool:
     if OTHER_WIDGETS.search(link.context) or _OTHER_CONTENT.search(link.context):
         return True
     return any("carousel" in name or "slide" in name for name in link.attributes)

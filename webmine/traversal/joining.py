@@ -66,7 +66,8 @@ class Join:
             yield from self.page_lost(state)
         empty_pages = state.empty_pages + 1 if is_repeat or not extraction.records else 0
         is_linked = not step.step.paging and not any(m.submission for m in extraction.more_pages)
-        if empty_pages >= (MAX_EMPTY_PAGES if is_linked else 1):
+        is_gap = not extraction.records and step.step.paging and step.step.paging.skips_empty_pages
+        if empty_pages >= (MAX_EMPTY_PAGES if is_linked or is_gap else 1):
             return
         recent = [] if is_linked else state.signatures[1:][-PAGES_REMEMBERED:]
         for link in extraction.more_pages:

@@ -19,7 +19,8 @@ def read_page(step: StepRules, page: Page, state: RequestState) -> tuple[Extract
         if not is_same_template(state.template, page):
             raise ForeignPageError("the list's template ends here")
     extraction = step.read(page, place=PagePosition(state.number, state.cursor))
-    if not step.matched(extraction) and not step.allows_empty and _is_blank(page):
+    is_end = state.list_id and getattr(step.extractor, "ends_with_blank_page", False)
+    if not (step.matched(extraction) or step.allows_empty or is_end) and _is_blank(page):
         raise PageError("the page is blank")
     if extraction.more_pages and step.pages_automatically and not state.template:
         from webmine.paging import template_signature

@@ -102,7 +102,7 @@ def with_shown_addresses(
         if not candidates or (known and str(known.column.filled[0]).startswith(("http", "//"))):
             continue
         index = shown.links if name == "url" else shown.pictures
-        if built := _built([known.column] if known else candidates[:20], index):
+        if built := built_address([known.column] if known else candidates[:20], index):
             standard[name] = built
     return standard
 
@@ -130,7 +130,7 @@ def with_doubted_addresses(
     return standard | doubted
 
 
-def _built(columns: Sequence[JsonColumn], index: AddressIndex) -> StandardColumn | None:
+def built_address(columns: Sequence[JsonColumn], index: AddressIndex) -> StandardColumn | None:
     offers = []
     for column in columns:
         rows = [row for row, value in enumerate(column.firsts) if value is not None][:RECORDS_TRIED]

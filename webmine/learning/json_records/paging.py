@@ -187,6 +187,12 @@ class PagingFinder:
         return None
 
 
+def paging_kind(name: str) -> str | None:
+    """Return the `by` of `paginate` that a parameter's name stands for."""
+    kinds = {"page": _PAGE, "offset": _OFFSET, "cursor": _CURSOR}
+    return next((kind for kind, names in kinds.items() if names.fullmatch(spelled(name))), None)
+
+
 def _paginate(by: str, parameter: _Parameter) -> dict[str, Any]:
     place = dict(parameter.place)
     if "url" in place:

@@ -50,17 +50,17 @@ def plan_for(
     pages: Sequence[Page],
     wanted: Sequence[str] | None = None,
     named: Mapping[str, JsonColumn] | None = None,
-    shown_on: Page | None = None,
+    shown: ShownValues | None = None,
 ) -> JsonPlan:
     """Write the step for records of the first page, so that it fits the other pages' too.
 
-    `shown_on` is the page that shows the records of an answer.
+    For an answer, `shown` is what the page that asked for it shows.
     """
     found, having = _merged(candidate, pages)
     by_path = {column.path: column for column in found.columns}
     columns = {name: by_path.get(column.path, column) for name, column in (named or {}).items()}
-    showing = [shown_on] if shown_on else having if found.source.is_embedded else []
-    shown = ShownValues(showing) if showing else None
+    if shown is None and found.source.is_embedded:
+        shown = ShownValues(having)
     table = JsonTable(found, pages[0].link_base, shown, columns)
     data, report = table.write(wanted)
     step = _step(found.source, found.selector) | {"data": data}
@@ -81,7 +81,7 @@ def _merged(found: JsonList, pages: Sequence[Page]) -> tuple[JsonList, list[Page
     """Add the records of the other pages. Also return the pages that have any."""
     if len(pages) == 1:
         return found, list(pages)
-    sources = {page: _source_on(page, found) for page in pages[1:]}
+    sources = {page: source_on(page, found) for page in pages[1:]}
     best: tuple[str, dict[Page, list[Any]]] = (found.selector, {})
     for selector in _selectors(found):
         entries = {page: selected(source, selector) for page, source in sources.items()}
@@ -95,7 +95,8 @@ def _merged(found: JsonList, pages: Sequence[Page]) -> tuple[JsonList, list[Page
     return replace(found, selector=selector, records=records), [pages[0], *others]
 
 
-def _source_on(page: Page, found: JsonList) -> JsonSource:
+def source_on(page: Page, found: JsonList) -> JsonSource:
+    """Return the JSON in which another page would have these records."""
     step = _step(found.source, found.selector) | {"data": [{"field": "id"}]}
     extractor = Rules({"scraping": [step]}).first_steps[0].extractor
     with suppress(PageError):

@@ -14,6 +14,7 @@ from webmine.learning.json_records.columns import JsonColumn
 from webmine.learning.json_records.examples import JsonExample
 from webmine.learning.json_records.lists import JsonList
 from webmine.learning.json_records.own_items import outweighs, own_items
+from webmine.learning.json_records.page_values import ShownValues
 from webmine.learning.json_records.paging import PagingChoice, PagingFinder
 from webmine.learning.json_records.plans import JsonPlan, plan_for
 from webmine.learning.json_records.ranking import MAX_LISTS, is_empty_envelope, ranked_lists
@@ -112,9 +113,8 @@ class JsonProposal:
     def continued(self, paging: PagingChoice, following: Page) -> "JsonProposal | None":
         """Return the proposal with this paging, if the page it leads to has further records."""
         pages = [*self.query.pages, following]
-        plan = plan_for(
-            self.candidate.found, pages, self.query.wanted, self.candidate.named, self.shown_on
-        )
+        shown = ShownValues([self.shown_on]) if self.shown_on else None
+        plan = plan_for(self.candidate.found, pages, self.query.wanted, self.candidate.named, shown)
         # A record's rank or time of reading may differ between two answers with the same records.
         first, later = (
             [str(record[plan.key] if plan.key else record) for record in plan.records.get(page, ())]
