@@ -119,3 +119,19 @@ def test_accept_makes_the_removals_at_once(crawled_shop, store_location):
     assert [(each["change"], each["key"]["sku"]) for each in changes] == gone
     later = shop.crawl()
     assert (later.code, later.news) == (0, [])
+
+
+def test_a_row_that_is_cut_off_behind_its_link_replaces_no_record(crawled_shop):
+    shop, page = crawled_shop("categories"), "/category-1/1"
+    body = shop.layout.page("", page, shop.catalogue.products).body
+    cut = body.rindex('<p class="sku">') + len('<p class="sku">P0')
+    spoilt = shop.crawl(Faults({page: "cut off"}, share_sent=cut / len(body)))
+    assert (spoilt.code, spoilt.news, values(spoilt)) == (4, [], values(shop.first))
+
+
+def test_a_held_loss_does_not_hold_up_a_product_that_has_just_gone(crawled_shop):
+    shop = crawled_shop("details")
+    many = delete(shop, *range(2, 30, 2))
+    assert shop.crawl().news == []
+    one = delete(shop, 3)
+    assert sorted(shop.crawl().news) == sorted(many + one)

@@ -6,7 +6,7 @@ lack the record twice. Whatever is left in doubt waits for later runs.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -88,6 +88,8 @@ class RemovalJudge:
                 judged[listing] = changes[listing]
         loss = sum(change.loss for change in judged.values())
         has_shrunk = loss >= max(SHRUNK_RECORDS, SHRUNK_SHARE * stored_count)
+        if has_shrunk:
+            self._remove_the_few_newly_gone(judged.values())
         warnings, held = len(self.findings.warnings), 0
         for listing, change in judged.items():
             reading = self.lists.get(listing) or ListReading()
@@ -99,6 +101,18 @@ class RemovalJudge:
             self.findings.warnings.append(
                 f"{missing:,} of {plural(stored_count, 'stored record')} are missing at once"
             )
+
+    def _remove_the_few_newly_gone(self, changes: Collection[ListChange]) -> None:
+        """A loss that earlier runs have seen must not hold up a record that has just gone."""
+        earlier = self.findings.earlier
+        new = [r for change in changes for r in change.missing if r.stored.id not in earlier]
+        if len(new) >= SHRUNK_RECORDS:
+            return
+        gone = {record.stored.id for record in new if record.answer == kinds.GONE}
+        for change in changes:
+            change.missing = [record for record in change.missing if record.stored.id not in gone]
+        for record_id in gone:
+            self.findings.remove(record_id)
 
     def _judge_list(self, reading: ListReading, change: ListChange, has_shrunk: bool) -> int:
         """Return how many of its records are held."""

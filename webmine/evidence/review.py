@@ -198,8 +198,11 @@ class Reviewer:
                     _raise_to(last_returned, record.listing, record.position)
         # The list that each page belongs to, or None if it is no list.
         read: dict[int, int | None] = {}
+        cut_rows = tuple(position for reading in lists.values() for position in reading.cut_rows)
         for page in kinds.of_run(self._connection, self._run.id, kinds.PAGE, kinds.ITEM):
-            read[page_hash(page.url)] = page.listing if page.kind == kinds.PAGE else None
+            # What a row that is cut off has led to replaces no record.
+            if page.kind == kinds.PAGE or not page.position.startswith(cut_rows):
+                read[page_hash(page.url)] = page.listing if page.kind == kinds.PAGE else None
         answers = {page_hash(each.url): each.kind for each in self._observed(*kinds.ANSWER_KINDS)}
         review.answers = len(answers)
         if is_wave:  # the pages of live records say that they are gone, too
