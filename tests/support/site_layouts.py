@@ -222,6 +222,53 @@ def manual():
     return site
 
 
+def manual_without_contents():
+    """A script draws the sidebar, so only the links to the next and the last page lead on."""
+    site = Layout({})
+    folders = ["", "guide/", "api/", "api/old/"]
+    docs = {f"/{folders[n % 4]}{slug(t)}.html": t for n, t in enumerate(titles(30, 18))}
+    paths = ["/", *docs, "/"]
+    for before, path, after in zip(paths, paths[1:], paths[2:], strict=False):
+        order = f'<nav><a rel="prev" href="{before}"></a><a rel="next" href="{after}"></a></nav>'
+        site.article(path, docs[path], order, name="doc")
+    site.article("/", "Tool", f'<nav><a rel="next" href="{paths[1]}"></a></nav>', is_item=False)
+    return site
+
+
+def manual_in_parts():
+    """Each part has a sidebar of its own, and one part is short."""
+    names = iter(titles(40, 19))
+    parts = {
+        part: {f"/{part}/{slug(title)}": title for title in (next(names) for _ in range(size))}
+        for part, size in {"guide": 20, "reference": 14, "howto": 5}.items()
+    }
+    site = Layout({next(iter(pages)): part for part, pages in parts.items()})
+    site.plain("/", "The tool")
+    for pages in parts.values():
+        site.sidebar = f"<nav>{links(pages.items(), 'contents')}</nav>"
+        for path, title in pages.items():
+            site.article(path, title, name="doc")
+    return site
+
+
+def blog_by_category():
+    """A post is in its category's folder, and the sitemaps' index also has a feed for each tag."""
+    names = ("notes", "travel", "life", "tech")
+    site = Layout({"/": "Home"} | {f"/category/{name}.html": name for name in names})
+    for number, title in enumerate(titles(60, 20)):
+        site.article(f"/{names[number % 4]}/{slug(title)}/", title)
+    site.listing("/", "/index{}.html", site.items.items(), 8)
+    for name in names:
+        own = [item for item in site.items.items() if item[0].startswith(f"/{name}/")]
+        site.listing(f"/category/{name}.html", "", own, 20)
+    for word in WORDS:
+        site.pages[f"/tags/{word}.xml"] = "<rss><channel></channel></rss>"
+    site.sitemap(site.items)
+    site.sitemap([path for path in site.pages if ".xml" in path], "/maps.xml", "sitemapindex")
+    site.pages["/robots.txt"] = "Sitemap: /maps.xml"
+    return site
+
+
 def shop_with_flat_addresses():
     """Categories and products look alike by address, and the blog is larger than the range."""
     categories = {f"/{name}.html": name for name in ("damen", "herren", "kinder", "wohnen")}
@@ -314,6 +361,9 @@ LAYOUTS = [
     blog_with_only_a_feed,
     conference,
     manual,
+    manual_without_contents,
+    manual_in_parts,
+    blog_by_category,
     shop_with_flat_addresses,
     shop_with_nested_categories,
     shop_by_query,

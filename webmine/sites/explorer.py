@@ -214,7 +214,14 @@ class Explorer:
 def is_minor_sitemap(url: str) -> bool:
     """Tell by its name a sitemap of tags, authors or categories."""
     name = url.partition("?")[0].rpartition("/")[2]
-    return bool(concepts_in_name(name) & {"tag", "category"}) or "taxonom" in name
+    is_named = bool(concepts_in_name(name) & {"tag", "category"}) or "taxonom" in name
+    return is_named or is_feed_of_a_tag(url)
+
+
+def is_feed_of_a_tag(url: str) -> bool:
+    """An index may list feeds too, such as `/tags/tea.xml`."""
+    folder, name = ["", "", *segments_of(Address.of(url))][-2:]
+    return bool(concepts_of(folder) & {"tag", "category"}) and "sitemap" not in name
 
 
 class _Choice:

@@ -15,15 +15,13 @@ from statistics import fmean
 from webmine.learning.items.type_features import KIND_OF_TYPE
 from webmine.page.address_patterns import Address
 from webmine.sites.manuals import Manuals
-from webmine.sites.roles import SAME_TEMPLATE, list_pages, list_word
+from webmine.sites.roles import EQUAL_TEMPLATE, SAME_TEMPLATE, list_pages, list_word
 from webmine.sites.shapes import is_later_page, segments_of
 from webmine.sites.site_map import KnownPage, SiteMap
 from webmine.sites.words import concepts_of, language_of
 
 # Pages that other evidence joins are kept apart only if their templates are less alike than this.
 RELATED_TEMPLATE = 0.3
-# Pages that nothing else joins must be this alike.
-EQUAL_TEMPLATE = 0.8
 # Two folders hold one kind if this share of the smaller one's links stand among the other's.
 LISTED_TOGETHER = 0.4
 # These are known by their content, wherever a site keeps them.
@@ -55,6 +53,7 @@ class SiteGroups:
         fetched = [site.known[key] for key in site.summaries]
         items = [p for p in fetched if p.key not in lists and not self._is_single(p)]
         self._together = self._shapes_listed_together()
+        self._mixed = self._shapes_in_one_stream()
         self.kinds = [PageGroup(False, pages) for pages in _joined(items, self._is_same_kind)]
         families = _joined([p for p in fetched if p.key in lists], self._is_same_family)
         self.families = [PageGroup(True, pages) for pages in families]
@@ -68,6 +67,13 @@ class SiteGroups:
             for name, kind in KIND_OF_TYPE.items()
         }
         return dict(sorted(scores.items(), key=lambda entry: -entry[1]))
+
+    def is_scattered(self, kind: PageGroup) -> bool:
+        """Tell sections that only their template joins, such as a gallery and a change log."""
+        shapes = {page.shape for page in kind.fetched}
+        sections = {tuple(segments_of(shape)[: self.site.top + 1]) for shape in shapes}
+        mixed = frozenset[Address]().union(*(pair for pair in self._mixed if pair <= shapes))
+        return len(sections) > 1 and mixed != shapes
 
     def _plain_kind(self, page: KnownPage) -> str | None:
         types = self.site.summaries[page.key].types
@@ -108,7 +114,8 @@ class SiteGroups:
             return alike >= (RELATED_TEMPLATE + SAME_TEMPLATE) / 2
         if ours and ours == theirs:
             return alike >= (RELATED_TEMPLATE + SAME_TEMPLATE) / 2
-        if alike >= EQUAL_TEMPLATE and _are_topics(one.shape, other.shape, site.top):
+        is_mixed = frozenset((one.shape, other.shape)) in self._mixed
+        if alike >= EQUAL_TEMPLATE and (is_mixed or _are_topics(one.shape, other.shape, site.top)):
             return True
         return alike >= SAME_TEMPLATE and _is_same_section(one.shape, other.shape, site.top)
 
@@ -156,6 +163,19 @@ class SiteGroups:
             for pair, keys in beside.items()
             if len(keys) >= LISTED_TOGETHER * sizes[pair[0]]
         }
+
+    def _shapes_in_one_stream(self) -> set[frozenset[Address]]:
+        """Pair the shapes that one list's headings lead to, or that follow each other."""
+        site = self.site
+        rows = [
+            {site.known[key].shape for key in keys if "heading" in site.known[key].places}
+            for slots in site.listed.values()
+            for keys in slots.values()
+        ]
+        for key, summary in site.summaries.items():
+            keys = map(site.survey.final, (key, *summary.neighbours))
+            rows.append({site.known[each].shape for each in keys if each in site.known})
+        return {frozenset(pair) for row in rows for pair in combinations(sorted(row)[:40], 2)}
 
     def _add_expected(self, fetched: list[KnownPage]) -> None:
         site = self.site

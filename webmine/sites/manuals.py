@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from webmine.page.address_patterns import PAGE_EXTENSION, Address
-from webmine.sites.roles import list_word
+from webmine.sites.roles import EQUAL_TEMPLATE, list_word
 from webmine.sites.shapes import is_later_page, segments_of
 from webmine.sites.site_map import CONTENTS_LINKS, KnownPage, SiteMap
 
-MIN_PAGES = 2
+MIN_PAGES, MIN_CARDS = 2, 3
 
 _VERSION = re.compile(r"v\d+|v?\d+(?:\.(?:\d+|x))+|latest|stable|dev|next|master|head")
 _REGISTER = re.compile(r"(?i)_.*|(?:gen|book|py-mod)index(?:-.*)?|search|print|all|404")
@@ -25,16 +25,38 @@ class Manuals:
 
     def __init__(self, site: SiteMap, lists: set[str]) -> None:
         self._site, self._lists = site, lists
+        self._chain = self._chained_pages()
         by_version = defaultdict(list)
         for page in map(site.known.__getitem__, site.summaries):
             if self._may_be_in(page) and self._has_frame(page):
                 by_version[_version_of(page)].append(page)
+        for version, pages in by_version.items():
+            pages += self._short_parts(pages, version)
         self.of = {
             page.key: version
             for version, pages in by_version.items()
             if len(pages) >= MIN_PAGES
             for page in (*pages, *self._others(pages, version))
         }
+
+    def _chained_pages(self) -> set[str]:
+        """A blog's posts lead to each other too, but a list has them and no menu begins them."""
+        site = self._site
+        linked = [site.known[key] for key, summary in site.summaries.items() if summary.neighbours]
+        for start in linked:
+            is_named = start.is_menu_entry and "hub" in site.concepts(start)
+            if start.key == site.home or (is_named and site.home in start.referrers):
+                nearest = map(Address.from_text, site.summaries[start.key].neighbours)
+                folder = common_folder([start.address, *nearest])
+                pages = [page for page in linked if page.key.startswith(folder)]
+                if not any("heading" in page.places or self._has_cards(page) for page in pages):
+                    return {page.key for page in pages}
+        return set()
+
+    def _has_cards(self, page: KnownPage) -> bool:
+        """The pages of a list lead to each other too, and their addresses may have no number."""
+        links = self._site.summaries[page.key].links
+        return sum(link.place == "heading" for link in links) >= MIN_CARDS
 
     def _may_be_in(self, page: KnownPage) -> bool:
         site = self._site
@@ -46,7 +68,7 @@ class Manuals:
     def _has_frame(self, page: KnownPage) -> bool:
         site = self._site
         summary = site.summaries[page.key]
-        if summary.is_in_book:
+        if summary.is_in_book or page.key in self._chain:
             return True
         # A shop's categories stand in a long menu too.
         entries = self._contents(page)
@@ -59,17 +81,33 @@ class Manuals:
             and any(page.key in self._contents(site.known[key]) for key in (page.key, *read))
         )
 
+    def _short_parts(self, pages: list[KnownPage], version: str) -> list[KnownPage]:
+        """Each part may have a table of contents of its own, too short to tell by itself."""
+        site = self._site
+        others = (site.known[key] for key in site.summaries if key not in self._lists)
+        return [
+            page
+            for page in others
+            if page not in pages
+            and _version_of(page) == version
+            and self._may_be_in(page)
+            and "heading" not in page.places
+            and page.key in self._contents(page)
+            and any(site.similarity(page.key, own.key) >= EQUAL_TEMPLATE for own in pages)
+        ]
+
     def _contents(self, page: KnownPage) -> set[str]:
         return set(map(self._site.survey.final, self._site.summaries[page.key].side_menu))
 
     def _others(self, pages: list[KnownPage], version: str) -> Iterator[KnownPage]:
         """Yield the pages that a manual's frame leads to, and the unread ones of its folder."""
         site, own = self._site, {page.key for page in pages}
-        is_book = any(site.summaries[key].is_in_book for key in own)
+        is_book = any(site.summaries[key].is_in_book or key in self._chain for key in own)
         listed = set[str]().union(*map(self._contents, pages))
         folder = common_folder([page.address for page in pages])
         has_own_folder = folder.count("/") > site.top + 1
-        sources = own | {site.home} if site.summaries[site.home].is_in_book else own
+        begins_at_home = site.summaries[site.home].is_in_book or site.home in self._chain
+        sources = own | {site.home} if begins_at_home else own
         for page in site.known.values():
             if _version_of(page) != version or not self._may_be_in(page):
                 continue
@@ -86,7 +124,10 @@ class Manuals:
 
 def common_folder(addresses: list[Address]) -> str:
     """Return the longest path, with its final slash, that all the addresses are below."""
-    folders = [segments_of(address)[:-1] for address in addresses]
+    # `/docs/` is the folder of `/docs/a/`, though it is not below it.
+    paths = [tuple(segments_of(address)) for address in addresses]
+    parents = {path[:depth] for path in paths for depth in range(len(path))}
+    folders = [path if path in parents else path[:-1] for path in paths]
     shared = []
     for names in zip(*folders, strict=False):
         if len(set(names)) > 1:

@@ -62,8 +62,11 @@ class ItemKind:
     @property
     def rough_count(self) -> str:
         """The count in words that promise no more than is known."""
-        routes = self._reach.chosen
-        if any(route.is_open_ended for route in routes) and not self._reach.is_in_sitemaps:
+        reach = self._reach
+        is_open = any(route.is_open_ended for route in reach.chosen)
+        # The unread pages of a manual may lead to further ones.
+        is_open |= reach.is_manual and bool(reach.kind.expected)
+        if is_open and not reach.is_in_sitemaps:
             return f"{round(self.count, 1 - len(str(self.count)) // 2):,} or more"
         return f"about {round(self.count, 2 - len(str(self.count))):,}"
 

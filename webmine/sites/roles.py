@@ -13,6 +13,8 @@ from webmine.sites.site_map import KnownPage, SiteMap
 from webmine.sites.words import concepts_of
 
 SAME_TEMPLATE = 0.6
+# Pages that little else joins must be this alike.
+EQUAL_TEMPLATE = 0.8
 
 MODEL = 0.7
 LATER_PAGE = 4.0

@@ -87,6 +87,8 @@ class KindReach:
             score *= 0.5
         if not self.is_manual and all(site.summaries[p.key].types["other"] > 0.8 for p in pages):
             score *= 0.4
+        if self.type == "article" and not self.is_manual and self.groups.is_scattered(self.kind):
+            score *= 0.7
         if not self._linked:
             score *= 0.7
         # What a site shows on its home page is what it is about.

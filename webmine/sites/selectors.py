@@ -23,7 +23,7 @@ def title_selector(samples: Sequence[tuple[Page, set[str]]]) -> str | None:
     """Each sample is an item's page, with the texts of the links to it."""
     candidates = dict(pair for page, _ in samples[:PAGES_SEARCHED] for pair in _headings(page))
     # The pages of a manual may begin with headings of any rank.
-    candidates |= {"h1, h2": "h2", "h1, h2, h3": "h3"}
+    candidates |= {"h1, h2": "h2", "h1, h2, h3": "h3", "h1, h2, h3, h4": "h4"}
     names = [[word_counts(name) for name in (*texts, *_own_names(p))] for p, texts in samples]
     scores = {}
     for css, tag in candidates.items():

@@ -18,7 +18,7 @@ from webmine.page.selector_terms import identifier, is_utility_class, quoted
 from webmine.page.urls import is_web_url, site_of, without_tracking
 from webmine.paging import next_page
 from webmine.paging.script_pagers import any_script_control
-from webmine.sites.shapes import plain_address
+from webmine.sites.shapes import is_later_page, plain_address
 from webmine.traversal.discovering import canonical_url
 
 MAX_LINKS = 3_000
@@ -28,6 +28,7 @@ PASSAGE = 40
 
 # A page of a book has the first, and one of the second. A blog's post may have the first alone.
 BOOK_ORDER = 'link[rel="prev"], link[rel="next"]'
+NEIGHBOURS = 'a[rel~="prev"], a[rel~="next"]'
 _BOOK_FRAME = '[rel="up"], a[accesskey="u" i], link[rel="search"]:not([type])'
 
 _MENUS = frozenset({"navigation", "page_header", "footer"})
@@ -78,6 +79,8 @@ class PageSummary:
     has_script_pager: bool
     feeds: list[str]
     is_in_book: bool
+    # The keys of the pages that it names as before and after it, unless it is a page of a list.
+    neighbours: frozenset[str]
 
     @cached_property
     def side_menu(self) -> frozenset[str]:
@@ -115,7 +118,15 @@ def summarise(page: Page) -> PageSummary:
         following is None and any_script_control(page, 0, []) is not None,
         [url for feed in feeds if (url := page.absolute(feed.attributes["href"] or ""))],
         all(page.root.css_first(css) for css in (BOOK_ORDER, _BOOK_FRAME)),
+        _neighbours(page, address),
     )
+
+
+def _neighbours(page: Page, own: Address) -> frozenset[str]:
+    urls = (page.absolute(link.attributes.get("href") or "") for link in page.root.css(NEIGHBOURS))
+    keys = (plain_address(url).key for url in urls if url and site_of(url) == site_of(page.url))
+    found = frozenset(keys) - {own.key}
+    return frozenset() if any(map(is_later_page, (own.key, *found))) else found
 
 
 def site_links_of(page: Page, index: PageIndex) -> list[SiteLink]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from webmine.page.address_patterns import ID, PAGE_EXTENSION, Address, SitePatterns
 from webmine.page.urls import origin_of
-from webmine.sites.explorer import is_minor_sitemap
+from webmine.sites.explorer import is_feed_of_a_tag, is_minor_sitemap
 from webmine.sites.kinds import RELATED_TEMPLATE, PageGroup
 from webmine.sites.manuals import common_folder
 from webmine.sites.roles import list_word
@@ -14,7 +14,7 @@ from webmine.sites.routes import KindReach, sitemap_form
 from webmine.sites.selectors import item_test
 from webmine.sites.shapes import is_later_page, segments_of, widened, without_last_number
 from webmine.sites.site_map import KnownPage
-from webmine.sites.summaries import BOOK_ORDER
+from webmine.sites.summaries import BOOK_ORDER, NEIGHBOURS
 from webmine.sites.words import concepts_of
 
 MAX_SKIPS = 100
@@ -69,7 +69,8 @@ class DiscoveryWriter:
         found = (PAGE_EXTENSION.search(page.address.stem) for page in pages)
         extensions = sorted({each[0] if each else "" for each in found})
         shapes = (Address(f"{folder}**{extension}", "", ()) for extension in extensions)
-        return [text for shape in shapes for text in self._spellings(shape, pages)]
+        texts = [text for shape in shapes for text in self._spellings(shape, pages)]
+        return [_as_pattern(page.address) for page in pages if page.key == folder] + texts
 
     def _patterns_with_id(self, pages: list[KnownPage]) -> list[str]:
         site, parameter = self._site, self._reach.aliases.parameter
@@ -174,6 +175,8 @@ class DiscoveryWriter:
         site, kind = self._site, self._reach.kind
         if self._reach.is_manual and all(site.summaries[p.key].is_in_book for p in kind.fetched):
             return BOOK_ORDER
+        if self._reach.is_manual and all(site.summaries[p.key].neighbours for p in kind.fetched):
+            return NEIGHBOURS
         others = [site.known[key] for key in site.summaries if site.known[key] not in kind.fetched]
         rivals = [page for page in others if _role(patterns, page) == "item"]
         is_wide = any(
@@ -260,7 +263,9 @@ class DiscoveryWriter:
             ):
                 is_empty = child in survey.sitemaps and not survey.sitemaps[child].children
                 if sitemap_form(child) not in forms and (is_empty or is_minor_sitemap(child)):
-                    unwanted.append(_as_pattern(Address.of(child)._replace(query=())))
+                    text = _as_pattern(Address.of(child)._replace(query=()))
+                    is_one_of_many = is_feed_of_a_tag(child) and text.endswith(".xml")
+                    unwanted.append(f"{text.rpartition('/')[0]}/*.xml" if is_one_of_many else text)
         home = origin_of(survey.home)
         written = [str(Address.of(url)) if origin_of(url) == home else url for url in starts]
         wanted = {Address.of(url).stem for url in useful}
