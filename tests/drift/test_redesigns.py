@@ -1,5 +1,7 @@
 """The ways in which real redesigns differ from rewritten markup."""
 
+import json
+
 import pytest
 
 from tests.drift.test_examining import NEW, OLD, STEP, findings, profile
@@ -112,3 +114,36 @@ def test_a_long_menu_and_advertisements_are_not_taken_for_the_records():
     new = [Page(URL, FRAME.format(f"<nav><ul>{menu}</ul></nav><ol>{hits}</ol>").encode())]
     proposal = repaired(RULES, listed(CARDS, OLD), new)
     assert read(proposal.rules, new) == read(RULES, listed(CARDS, NEW))
+
+
+@pytest.mark.parametrize("names", [("hit", "hit"), ("light", "dark")], ids=["alike", "striped"])
+def test_records_that_are_less_like_the_old_ones_are_not_left_out(names):
+    def row(n):
+        extra = "" if n % 2 else "<i>4.5</i> <i>2 left</i> <i>SKU 1234</i> <i>12 May 2020</i>"
+        cells = '<td><a href="/book/{id}">{title}</a><td>{author}<td>£{price}<td>'.format(**book(n))
+        return f'<tr class="{names[n % 2]}">{cells}{extra or "<u></u>"}'
+
+    numbers = range(100, 140)
+    new = [Page(URL, FRAME.format(f"<table>{''.join(map(row, numbers))}</table>").encode())]
+    proposal = repaired(RULES, listed(CARDS, range(20)), new)
+    assert read(proposal.rules, new) == read(RULES, listed(CARDS, numbers))
+
+
+def test_a_position_that_reads_words_in_place_of_numbers_is_not_kept():
+    data = [{"field": "title", "find": "a"}, {"field": "size", "find": "p"}]
+    rules = load({"scraping": [{"selector": "main li", "data": data}]})
+    card = '<li><a href="/book/{id}">{title}</a><p>{pages}'
+    new = listed(card.replace("{pages}", "{author}"), range(100, 120))
+    assert outcomes(repaired(rules, listed(card, range(20)), new)) == {"size": "gone"}
+
+
+def test_a_list_of_values_is_not_taken_from_a_summary_that_once_quoted_it():
+    def page(dish, template, summary):
+        meta = json.dumps({"@type": "Recipe", "name": dish["title"], "description": summary})
+        script = f'<script type="application/ld+json">{meta}</script>'
+        return [Page(URL, (recipe(template, dish) + script).encode())]
+
+    old = page(SOUP, OLD_RECIPE, ", ".join(SOUP["ingredients"]))
+    new = page(CAKE | {"ingredients": []}, OLD_RECIPE, "A sharp, sweet loaf.")
+    proposal = repaired(load({"scraping": [RECIPE_STEP]}), old, new)
+    assert outcomes(proposal) == {"ingredients": "gone"}

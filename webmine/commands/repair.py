@@ -156,11 +156,15 @@ def _lines(place: str, change: RuleChange) -> Iterator[str]:
             shown = plural(values[0], "record") if values and change.part == "records" else None
             if shown:  # a repair fetches only a sample of the pages
                 shown += " in all" if title == "when healthy" else " on the pages fetched"
-            yield f"    {title:<12}  {shown or ' | '.join(map(_short, values or [None]))}"
+            width = VALUE_WIDTH * (1 if values[1:] else 2)
+            texts = (_short(value, width) for value in values or [None])
+            yield f"    {title:<12}  {shown or ' | '.join(texts)}"
 
 
-def _short(value: Any) -> str:
+def _short(value: Any, width: int) -> str:
     text = cell_text(value)
-    if len(text) <= VALUE_WIDTH:
+    if len(text) <= width:
         return text
-    return "…" + text[1 - VALUE_WIDTH :] if "://" in text[:8] else text[: VALUE_WIDTH - 1] + "…"
+    # A list that is cut would look like a single value.
+    count = f" ({plural(len(value), 'value')})" if isinstance(value, list) else ""
+    return ("…" + text[1 - width :] if "://" in text[:8] else text[: width - 1] + "…") + count

@@ -31,6 +31,8 @@ MIN_EXTENT = 0.5
 # first number and the repair's confidence reaches the second, or if the third share of the
 # template's markup is gone.
 SUSPECT_FALL, LIKELY, NEW_MARKUP = 0.2, 0.5, 0.25
+# The one value of a page is lost, and not just absent, if it is found with this confidence.
+POSSIBLE = 0.3
 # A value with more entries or characters than this is a main part of its page.
 MAX_OPTIONAL_ENTRIES, LONG_TEXT = 2, 100
 
@@ -128,7 +130,8 @@ def _trial_repair(
         has_fallen = fall < SUSPECT_FALL and change.confidence >= LIKELY
         has_fallen |= fall < 1 and has_new_markup
         if change.name in lost and new.records <= new.pages:
-            is_elsewhere = is_found or change.reason == NEEDS_SCRIPTS
+            is_elsewhere = change.outcome == "repaired" and change.confidence >= POSSIBLE
+            is_elsewhere |= change.reason == NEEDS_SCRIPTS
             has_fallen |= is_elsewhere or _is_main_content(change.name or "", old)
         if not (is_clear or has_fallen):
             continue

@@ -27,6 +27,8 @@ from webmine.page.page import Page
 MIN_FILL = 0.6
 # The log2 of the most that the lengths of its old and new values may differ.
 MAX_SIZE_GAP = 2.5
+# A field that had more entries than this in a record is not found in a single value.
+MIN_ENTRIES = 3
 # The confidence in a column that only its key speaks for, when all the fields were found.
 ALL_FOUND = 0.85
 SELECTING_KEYS = ("extractor", "options", "selector")
@@ -160,6 +162,9 @@ class DataSearch:
         cells = [record[name] for record in records_of_step(reader, self.new, typed=True)]
         filled = [cell for cell in cells if cell not in (None, [])]
         least = MIN_FILL * min(1.0, len(sought.values) / self.old_count) * len(cells)
+        is_list = len(sought.values) > MIN_ENTRIES * self.old_count
+        if is_list and not any(isinstance(cell, list) and cell[1:] for cell in cells):
+            return False
         return len(filled) > least and _are_alike(sought, filled)
 
     def _change(

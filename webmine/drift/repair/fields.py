@@ -60,6 +60,8 @@ class FieldRewriter:
         same = [old.known_values.get(number) for number in ids if number is not None]
         is_aligned = len(same) == VALUES_SHOWN and all(same)
         change.was = same if is_aligned else [v for v in old.values if v][:VALUES_SHOWN]
+        if field.many and not is_aligned:
+            change.was = [[loc.text for loc in cell] for cell in old.column if cell][:VALUES_SHOWN]
         if match.new is None:
             filled = sum(map(bool, old.column))
             is_chance = chance(filled, len(old.column), 0, len(spans)) > GONE_BY_CHANCE

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 
 from webmine.config.fields import Field
-from webmine.drift.repair.changes import READS_ANOTHER
+from webmine.drift.repair.changes import READS_ANOTHER, UNLIKELY
 from webmine.drift.repair.column_cache import MIN_FILL, ColumnCache
 from webmine.drift.repair.column_features import ColumnFeatures, value_of
 from webmine.drift.repair.columns import Column
@@ -37,6 +37,10 @@ MODEL = "repair_field"
 SHORTLIST, FINALISTS, RIVALS = 36, 8, 8
 # A field is gone if no column has this probability.
 LEAST_PROBABILITY = 0.12
+# A column is of another kind if its share of plain texts differs by more than this.
+OTHER_KIND = 0.8
+# A list of values is what the metadata states, if they have this much in common.
+AS_STATED = 0.9
 # A rule that still reads something is replaced only by a column that is this many times as likely.
 REPLACING_FACTOR = 3.0
 # Fields may have swapped places, so this share of the evidence of position is left out of a claim.
@@ -115,8 +119,12 @@ class Matcher:
         finalists = self.finalists(field, evidence, self.contenders(field, evidence, current))
         _judge(finalists)
         for entry in finalists:
-            if _is_claimed(entry) and not entry.row["one record"]:
+            is_refuted = _is_claimed(entry) or (entry.row["current"] and _is_other_kind(entry))
+            if is_refuted and not entry.row["one record"]:
                 entry.probability = min(entry.probability, LEAST_PROBABILITY / 4)
+            # The metadata of both pages lists these very values under one key.
+            if entry.row["stated alike"] >= AS_STATED and entry.column.stats.entries >= 1:
+                entry.probability = max(entry.probability, DOUBTFUL)
         finalists.sort(key=lambda contender: -contender.probability)
         best = finalists[0] if finalists else None
         kept = next((c for c in finalists if c.row.get("current")), None)
@@ -129,7 +137,7 @@ class Matcher:
             )
         if best is None or best.probability < LEAST_PROBABILITY:
             # Without a better column or a rival's claim, nothing shows that the rule is wrong.
-            if kept is None or kept.row["claim"] > 0:
+            if kept is None or kept.row["claim"] > 0 or _is_other_kind(kept):
                 return self._gone(old, best, kept)
             best = kept
         column = best.column
@@ -254,7 +262,7 @@ class Matcher:
     ) -> ColumnMatch:
         probability, reason = best.probability if best else 0.0, "nothing looks like it"
         if kept:
-            reason = READS_ANOTHER
+            reason = READS_ANOTHER if kept.row["claim"] > 0 else "its rule reads other values"
         elif best and best.row["claim"] > 0:
             reason = f'"{best.column.example}" looks like it, and was something else before'
         elif best:
@@ -284,6 +292,13 @@ def _judge(finalists: Sequence[Contender]) -> None:
 def _is_claimed(entry: Contender) -> bool:
     """An old column fits it better than the field does. With one record, that is a weak sign."""
     return entry.row["claim"] > CLAIM_MARGIN
+
+
+def _is_other_kind(entry: Contender) -> bool:
+    """It has words where there were codes, or the reverse. A single value may differ by chance."""
+    row = entry.row
+    change = abs(row["old text"] - entry.column.stats.kinds.get("text", 0))
+    return change > OTHER_KIND and not (row["one record"] or row["names"] or "same label" in row)
 
 
 def _standing(entry: Contender, contenders: Sequence[Contender]) -> Row:
@@ -340,15 +355,18 @@ def _reason(old: ColumnFeatures, best: Contender) -> str:
     new, row, reasons = best.column, best.row, []
     if row.get("kept", 0) > 0.25:
         reasons.append("the stored records have these values")
-    if labels := old.labels & new.labels:
+    if labels := old.labels & new.labels & (old.explicit_labels | new.explicit_labels):
         reasons.append(f'it has the same label, "{min(labels)}"')
+    elif labels := old.labels & new.labels:
+        reasons.append(f'it follows the same text, "{min(labels)}"')
     if names := old.names & new.names:
         reasons.append(f'it kept the name "{min(names)}"')
     if not reasons and row["stated alike"] > 0.5:
         reasons.append("the page's metadata calls it the same")
     if not reasons and row.get("same meaning", 0) > 0.5:
         reasons.append("its values have the same meaning")
-    return " and ".join(reasons) or "its values have the same form, in a like place"
+    reason = " and ".join(reasons) or "its values have the same form, in a like place"
+    return reason if best.probability >= UNLIKELY else f"{reason}, but the field may be gone"
 
 
 def _is_variant(one: ColumnFeatures, other: ColumnFeatures) -> bool:

@@ -8,6 +8,7 @@ same value. The models run only when a meaning is asked for, on a few pages or a
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from webmine.drift.repair.column_features import ColumnFeatures
@@ -29,6 +30,8 @@ MAX_STATED_VALUES, MAX_STATED_DEPTH = 2_000, 5
 _GENERAL_KEYS = frozenset({"name", "text", "value", "url", "itemListElement"})
 
 Scores = dict[str, float]
+# The key that says what a value is, and the general one below it, if any.
+StatedKey = tuple[str, str]
 
 
 class ValueMeaning(NamedTuple):
@@ -67,9 +70,10 @@ class ItemMeanings:
                         scored[places[text.node.mem_id]] = score
         self._texts = layout.texts
         self._totals = {name: self._weight(name, scored) for name, scored in self._passages.items()}
-        self._keys: defaultdict[str, set[str]] = defaultdict(set)
-        for (key, value), _ in zip(_stated(evidence), range(MAX_STATED_VALUES), strict=False):
+        self._keys: defaultdict[str, set[StatedKey]] = defaultdict(set)
+        for key, value in islice(_stated(evidence), MAX_STATED_VALUES):
             self._keys[text_key(value)].add(key)
+        self._counts = Counter(key for keys in self._keys.values() for key in keys)
 
     def of(self, cell: Cell) -> ValueMeaning:
         keys = [text_key(loc.text) for loc in cell]
@@ -80,23 +84,31 @@ class ItemMeanings:
             # The F1 of the cell's texts against those of the passage.
             if held := self._weight(name, places & self._passages[name].keys()):
                 standard[name] = 2 * held / (length + total)
-        stated = Counter(name for key in keys if key for name in self._keys.get(key, ()))
-        return ValueMeaning(standard, {name: count / len(keys) for name, count in stated.items()})
+        return ValueMeaning(standard, self._stated_shares(keys))
+
+    def _stated_shares(self, texts: Sequence[str]) -> Scores:
+        """A list of values that lacks some of those stated is only a part of the field."""
+        shares: Scores = {}
+        found = Counter(key for text in texts if text for key in self._keys.get(text, ()))
+        for key, count in found.items():
+            total = max(len(texts), self._counts[key]) if len(texts) > 1 else 1
+            shares[key[0]] = max(count / total, shares.get(key[0], 0))
+        return shares
 
     def _weight(self, name: str, places: set[int] | dict[int, float]) -> float:
         return sum(self._passages[name][place] * len(self._texts[place]) for place in places)
 
 
-def _stated(evidence: Evidence) -> Iterator[tuple[str, str]]:
+def _stated(evidence: Evidence) -> Iterator[tuple[StatedKey, str]]:
     """Yield the key and the text of each value in the page's metadata."""
     for node in evidence.page.root.css("meta[content]"):
         name = node.attributes.get("property") or node.attributes.get("name") or ""
-        yield name.rpartition(":")[2].lower(), node.attributes.get("content") or ""
+        yield (name.rpartition(":")[2].lower(), ""), node.attributes.get("content") or ""
     for entities in evidence.metadata.entities.values():
-        yield from _leaves(entities, "", 0)
+        yield from _leaves(entities, ("", ""), 0)
 
 
-def _leaves(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
+def _leaves(value: Any, key: StatedKey, depth: int) -> Iterator[tuple[StatedKey, str]]:
     if isinstance(value, str | int | float):
         yield key, str(value)
     elif isinstance(value, list):
@@ -105,8 +117,9 @@ def _leaves(value: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
     elif isinstance(value, dict) and depth < MAX_STATED_DEPTH:
         for name, inner in value.items():
             if not name.startswith("@"):
-                is_general = name in _GENERAL_KEYS and key
-                yield from _leaves(inner, key if is_general else name.lower(), depth + 1)
+                is_general = name in _GENERAL_KEYS and key[0]
+                below = (key[0], name) if is_general else (name.lower(), "")
+                yield from _leaves(inner, below, depth + 1)
 
 
 class ColumnMeanings:

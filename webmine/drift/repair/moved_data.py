@@ -20,6 +20,7 @@ from webmine.drift.repair.reading import full_text
 from webmine.drift.repair.step_json import as_css_step, names_link, records_of_step, standalone
 from webmine.drift.repair.writing import Keys, locating_keys
 from webmine.extractors.step_rules import StepRules
+from webmine.learning.vocabulary import concepts_named
 from webmine.page.page import Page
 from webmine.values.columns import Record
 
@@ -114,7 +115,10 @@ def _sought_fields(baseline: Baseline) -> Iterator[SoughtField]:
         if values := list(map(full_text, locations)):
             standard = baseline.column_cache.meanings.of(old).standard
             meant = sorted(name for name, p in standard.items() if p >= LIKELY_MEANING)
-            yield SoughtField(field, values, [field.field, *sorted(old.explicit_labels), *meant])
+            # A standard name finds the best of several like keys, so it leads if it is sure.
+            agreed = [name for name in meant if name in concepts_named(field.field)]
+            names = [*agreed, field.field, *sorted(old.explicit_labels), *meant]
+            yield SoughtField(field, values, names)
 
 
 def _values(records: Sequence[Record], name: str) -> list[str]:

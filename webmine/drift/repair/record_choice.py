@@ -10,7 +10,7 @@ from statistics import fmean
 from webmine.drift.repair.baseline import MAX_RECORDS, Baseline, selected
 from webmine.drift.repair.column_cache import ColumnCache
 from webmine.drift.repair.layout import RecordSpan, TextLayout, children_of, spans_of
-from webmine.drift.repair.matching import DOUBTFUL, ColumnMatch, Matcher
+from webmine.drift.repair.matching import DOUBTFUL, LEAST_PROBABILITY, ColumnMatch, Matcher
 from webmine.drift.repair.records import RecordFinder, is_header_row
 from webmine.learning.selectors import record_selector
 from webmine.page.selector_terms import sample_evenly
@@ -50,7 +50,10 @@ class RecordMatch:
 
     @property
     def is_intact(self) -> bool:
-        return all(match.is_intact for match in self.matches.values())
+        """Every rule stays, and not only because these records offer nothing better."""
+        matches = self.matches.values()
+        is_likely = not matches or any(m.probability >= LEAST_PROBABILITY for m in matches)
+        return is_likely and all(match.is_intact for match in matches)
 
 
 def match_records(
@@ -106,6 +109,7 @@ class RecordChooser:
             return current
         confidence = _confidence(best, found)
         usual = len(baseline.all_spans) / len(baseline.layouts) * len(self._layouts)
+        best = self._whole_list(best) or best
         best = self._with_links_only(best) or best
         is_doubtful = best.unlinked or 4 * len(best.all_spans) < usual
         best.confidence = min(confidence, DOUBTFUL) if is_doubtful else confidence
@@ -163,6 +167,26 @@ class RecordChooser:
         found = {name: match.new for name, match in choice.matches.items() if match.new}
         old_fill = sum(self._baseline.features[name].fill for name in found)
         return 2 * sum(column.fill for column in found.values()) >= old_fill
+
+    def _whole_list(self, choice: RecordMatch) -> RecordMatch | None:
+        """Add the records that the choice left out, only for being less like the old ones."""
+        spans = [span for span in choice.all_spans if span.layout is choice.all_spans[0].layout]
+        wider = self._finder.with_like_siblings(spans)
+        if len(wider) <= len(spans) or any(span.parts[1:] for span in spans):
+            return None
+        if self._finder.main_probability(wider) <= self._finder.main_probability(spans):
+            return None
+        css, with_siblings = _selector_of(wider)
+        whole = self._by_selector(css, with_siblings) if css else None
+        if whole is None:
+            return None
+        # The added records must have the fields too, however few those records are.
+        missing = (1 - len(spans) / len(wider)) / 2
+        for name, match in choice.matches.items():
+            found = whole.matches[name]
+            if match.new and not (found.new and found.new.fill > match.new.fill * (1 - missing)):
+                return None
+        return whole
 
     def _with_links_only(self, choice: RecordMatch) -> RecordMatch | None:
         """Leave out the rows that lead nowhere, if a field read a link from every old record."""

@@ -15,7 +15,7 @@ from heapq import nlargest
 from statistics import fmean, median
 
 from webmine.drift.repair.known_records import KnownRecords
-from webmine.drift.repair.layout import RecordSpan, TextLayout, spans_of
+from webmine.drift.repair.layout import RecordSpan, TextLayout, children_of, spans_of
 from webmine.drift.value_shapes import shape_of
 from webmine.learning.lists.mining import as_list
 from webmine.learning.lists.ranking import rank_regions
@@ -75,7 +75,7 @@ class RecordFinder:
         self._had_advertisements = bool(_unpaid(old))
         # A config may read another list than the main one.
         of_first_page = [span for span in old if span.layout is old[0].layout]
-        self._was_main = min(1.0, 0.15 + 3 * self._main_probability(of_first_page))
+        self._was_main = min(1.0, 0.15 + 3 * self.main_probability(of_first_page))
 
     def groups(self, layout: TextLayout) -> list[RecordGroup]:
         """Return the page's lists that differ in what they show, the best first."""
@@ -97,7 +97,7 @@ class RecordFinder:
         growth = math.log(len(spans) / self._per_page)
         score = LIKENESS_WEIGHT * fmean(map(self._likeness, sample))
         score += FEWER_WEIGHT * min(0, growth) - MORE_WEIGHT * max(0, growth)
-        main = max(self._main_probability(spans), LEAST_MAIN_PROBABILITY)
+        main = max(self.main_probability(spans), LEAST_MAIN_PROBABILITY)
         score += MAIN_WEIGHT * self._was_main * math.log(main)
         if not self._had_advertisements and _unpaid(spans):
             score -= ADVERTISEMENT_PENALTY
@@ -107,6 +107,25 @@ class RecordFinder:
         # What counts is how many known records it has, not how few new ones.
         held = sum(purity.values()) / len(sample) * min(1.0, len(spans) / self._per_page)
         return score + KNOWN_WEIGHT * held
+
+    def with_like_siblings(self, spans: Sequence[RecordSpan]) -> list[RecordSpan]:
+        """Return one page's records, and the elements beside them that are built like them."""
+        heads = {span.head for span in spans}
+        tags = {head.tag for head in heads}
+        shared = set.intersection(*(set(head.classes) for head in heads))
+        outlines = {tuple(child.tag for child in head.children) for head in heads}
+
+        def is_like(other: Subtree) -> bool:
+            has_classes = 2 * len(shared.intersection(other.classes)) >= len(shared)
+            # The rows of a striped table share no class.
+            has_outline = other.children[1:] and tuple(c.tag for c in other.children) in outlines
+            return other.tag in tags and bool(has_classes or has_outline)
+
+        parents = {head.parent for head in heads if head.parent}
+        like = [child for parent in parents for child in children_of(parent) if is_like(child)]
+        found = spans_of(spans[0].layout, sorted(like, key=lambda head: head.start))
+        found = [span for span in found if span.head in heads or span.texts]
+        return found if self._had_advertisements else _unpaid(found) or found
 
     def _was_beside_records(self, spans: Sequence[RecordSpan]) -> bool:
         """A list that the healthy pages showed too, and the rules did not read, is a menu."""
@@ -129,7 +148,7 @@ class RecordFinder:
                         found.append(RecordGroup(spans, region.score * factor))
         return self._regions[layout]
 
-    def _main_probability(self, spans: Sequence[RecordSpan]) -> float:
+    def main_probability(self, spans: Sequence[RecordSpan]) -> float:
         """A group that is nearly one of the learner's lists has nearly its probability."""
         own = {(span.start, span.end) for span in spans}
 
