@@ -88,7 +88,7 @@ class PagingGuesser:
             finder = PagingFinder(answer, found, request.body)
             says_more = finder.signs.says_more
             for choice in finder.choices()[:MAX_GUESSES]:
-                if isinstance(choice.paginate, dict):
+                if isinstance(choice.paginate, dict) and not choice.body:
                     is_doubted = choice.is_guess or says_more
                     yield PagingPlan(self._requests[0], choice.paginate, must_go_on=is_doubted)
         if not says_more:

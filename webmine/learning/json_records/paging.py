@@ -9,9 +9,15 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from webmine.config.bodies import with_query_value
+from webmine.learning.json_records.graphql_queries import (
+    query_in,
+    sizes_in,
+    with_cursor,
+    with_number,
+)
 from webmine.learning.json_records.lists import JsonList
 from webmine.learning.json_records.paging_signs import PagingSigns, Sign
-from webmine.learning.json_records.paths import spelled
+from webmine.learning.json_records.paths import keys_of, spelled
 from webmine.page.page import Page
 
 _PAGE = re.compile(
@@ -41,6 +47,8 @@ class PagingChoice:
     paginate: dict[str, Any] | str
     # True if neither the request nor the answer names the parameter, so that it must be tried.
     is_guess: bool = False
+    # The request's body, if it must be another than the one that was given.
+    body: Any = None
 
 
 @dataclass
@@ -64,8 +72,26 @@ class PagingFinder:
         if self._found.is_item:
             return []
         choices = [*self._links(), *self._cursors(), *self._numbers(), *self._guesses()]
+        choices = choices or list(self._rewritten_queries())
         distinct = {json.dumps(choice.paginate): choice for choice in reversed(choices)}
         return sorted((c for c in choices if c in distinct.values()), key=lambda c: c.is_guess)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the answer has just as many records as were asked for, and tells of no end."""
+        size = self._parameter(_SIZE, numeric=True)
+        asked = [*sizes_in(self._body), *([int(size.value)] if size and size.value else [])]
+        tells_end = self.signs.more or self.signs.total or self.signs.page_count
+        return len(self._found.records) in asked and not tells_end
+
+    def _rewritten_queries(self) -> Iterator[PagingChoice]:
+        cursor, more = self.signs.cursor, self._more()
+        if cursor and (paged := with_cursor(self._body, keys_of(self._found.path))):
+            paginate = {"by": "cursor", "param": f"variables.{paged.name}", **cursor.place}
+            yield PagingChoice(paginate | more, True, paged.body)
+        if paged := with_number(self._body):
+            paginate = {"by": paging_kind(paged.name), "param": f"variables.{paged.name}"}
+            yield PagingChoice(paginate | more, True, paged.body)
 
     def _links(self) -> Iterator[PagingChoice]:
         if re.search(r"""rel\s*=\s*["']?[\w ]*\bnext""", self._page.headers.get("link", ""), re.I):
@@ -147,9 +173,12 @@ class PagingFinder:
             "page[{}]" if name.startswith("page[") else re.sub(r"\w.*", "", name, flags=re.A) + "{}"
         )
         form = "_{}" if name.startswith("_") else form
-        page_name = form.format("number" if form.startswith("page[") else "page")
+        # In a body, they stand in the same object.
+        form = "".join(size.place.get("param", "").rpartition(".")[:2]) + form if size else form
+        words = ("from", "offset", "skip") if name == "size" else ("offset", "skip", "start")
+        page_name = form.format("number" if "page[" in form else "page")
         yield PagingChoice({"by": "page", **_named(page_name, "page"), **more}, True)
-        for word in ("offset", "skip", "start") if size or self.signs.is_paged else ():
+        for word in words if size or self.signs.is_paged else ():
             yield PagingChoice(
                 {"by": "offset", **_named(form.format(word), "offset"), **more}, True
             )
@@ -169,11 +198,11 @@ class PagingFinder:
     @property
     def _is_graphql(self) -> bool:
         names = {parameter.name for parameter in self._parameters}
-        return "variables" in names or _graphql_query(self._body) is not None
+        return "variables" in names or query_in(self._body) is not None
 
     def _unnamed_variable(self, name: str) -> _Parameter | None:
         """A stored GraphQL query is not in the request, and its first page may name no cursor."""
-        if _graphql_query(self._body) is not None:
+        if query_in(self._body) is not None:
             return None
         if isinstance(self._body, dict):
             return _Parameter(name, None, {"param": f"variables.{name}"})
@@ -246,22 +275,13 @@ def _in_query_variables(url: str, name: str, value: Any) -> _Parameter:
     return _Parameter(name, value, {"url": escaped})
 
 
-def _graphql_query(body: Any) -> str | None:
-    query = body.get("query") if isinstance(body, dict) else None
-    return (
-        query
-        if isinstance(query, str) and re.match(r"\s*(?:query\b[^{]*)?\{\s*\w", query)
-        else None
-    )
-
-
 def _body_parameters(body: Any) -> Iterator[_Parameter]:
     if isinstance(body, str):
         pairs = parse_qsl(body, keep_blank_values=True)
         yield from (_Parameter(name, value, {"param": name}) for name, value in pairs)
         return
     variables = body.get("variables") if isinstance(body, dict) else None
-    for argument, name in _GRAPHQL_ARGUMENT.findall(_graphql_query(body) or ""):
+    for argument, name in _GRAPHQL_ARGUMENT.findall(query_in(body) or ""):
         value = variables.get(name) if isinstance(variables, dict) else None
         yield _Parameter(argument, value, {"param": f"variables.{name}"})
     places: list[tuple[str, Any]] = [("", body)]

@@ -71,6 +71,7 @@ class PagingSigns:
         self.offset = self._sign(r"offset|skip|start(?:_index|_at)?", _is_count)
         self.total = self._sign(
             r"(?:total|nb|num)(?:_(?:count|item|result|record|hit|found|element|entrie|row))*"
+            r"(?:_value)?"
             r"|(?:odata_|result_|item_)?count",
             lambda value: _is_count(value) and value >= self._records,
         )

@@ -51,7 +51,7 @@ def _with_first_numbers(proposal: JsonProposal) -> Iterator[PagingChoice]:
 
 
 def _body_for(proposal: JsonProposal, choice: PagingChoice, cursor: str | int | None) -> Any:
-    body, step = proposal.query.body, proposal.rules_with(choice).first_steps[0].step
+    body, step = choice.body or proposal.query.body, proposal.rules_with(choice).first_steps[0].step
     if body is None or not parameter_in_body(step, proposal.query.pages[0].url)[0]:
         return body
     text = encode_body(step, {}, cursor, "utf-8").decode()

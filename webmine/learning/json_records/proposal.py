@@ -35,6 +35,7 @@ from webmine.values.json_values import find_all
 CANDIDATES_WEIGHED = 2
 
 _CUT_SHORT = 'it says that the list goes on, but not how. Add "paginate" to the config'
+_FULL = "it has just as many records as were asked for, and no way to further ones was found"
 
 
 @dataclass
@@ -73,6 +74,8 @@ class JsonProposal:
     # Whether the answer says which page it is, and whether a second page has been read.
     has_page_number: bool = False
     is_continued: bool = False
+    # Whether the answer has just as many records as its request asks for.
+    is_full: bool = False
     # The page that shows the records of an answer, if that is known.
     shown_on: Page | None = None
 
@@ -81,7 +84,7 @@ class JsonProposal:
         return self.step_with(self.paging)
 
     def step_with(self, paging: PagingChoice | None) -> dict[str, Any]:
-        body = self.query.body
+        body = paging.body if paging and paging.body else self.query.body
         request = {} if body is None else {"body": body} | ({} if body else {"method": "POST"})
         return request | self.plan.step | ({"paginate": paging.paginate} if paging else {})
 
@@ -107,8 +110,8 @@ class JsonProposal:
     @property
     def warnings(self) -> list[str]:
         """Every reason to think that a value is wrong, or that records are missing."""
-        is_cut = self.says_more and self.paging is None
-        return [*self.plan.doubts, *self.differences, *([_CUT_SHORT] if is_cut else [])]
+        cut = [_CUT_SHORT] if self.says_more else [_FULL] if self.is_full else []
+        return [*self.plan.doubts, *self.differences, *([] if self.paging else cut)]
 
     def continued(self, paging: PagingChoice, following: Page) -> "JsonProposal | None":
         """Return the proposal with this paging, if the page it leads to has further records."""
@@ -204,9 +207,8 @@ def propose_json(
     paging = next((choice for choice in choices if not choice.is_guess), None)
     says_more = not found.is_item and finder.signs.says_more
     differing = differences(plan, visible) if visible else []
-    return JsonProposal(
-        query, candidate, plan, choices, paging, says_more, differing, finder.signs.page is not None
-    )
+    proposal = JsonProposal(query, candidate, plan, choices, paging, says_more, differing)
+    return replace(proposal, has_page_number=finder.signs.page is not None, is_full=finder.is_full)
 
 
 def fuller_than_visible(

@@ -102,7 +102,19 @@ def embedded_sources(page: Page, signs: Sequence[str] = ()) -> list[JsonSource]:
                     sources.append(_source({"script": css, "attr": name}, values, name, page))
     for source in sources:
         source.is_embedded = True
-    return [source for source in sources if source.documents]
+    return _with_calls_joined([source for source in sources if source.documents])
+
+
+def _with_calls_joined(sources: Sequence[JsonSource]) -> list[JsonSource]:
+    """A script may add its records one by one, as in `shops.push({...})`."""
+    joined: dict[object, JsonSource] = {}
+    for source in sources:
+        name = source.options.get("variable", "")
+        is_call = name.endswith(".push") and len(source.options) == 1
+        first = joined.setdefault(name if is_call else source, source)
+        if first is not source:
+            first.documents += source.documents
+    return list(joined.values())
 
 
 def _in_script(script: Node, text: str, page: Page) -> Iterator[JsonSource]:

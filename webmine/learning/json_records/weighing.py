@@ -70,10 +70,17 @@ def _is_content(found: JsonList, page: Page) -> bool:
     words = fmean(len(text.split()) for text in identity.texts)
     is_named = "title" in found.standard or "text" in found.standard
     needed = 1 if is_named and is_records_noun(found.noun) else 1.5 if is_named else 2.5
+    # A name with a measure, such as a place on a map, is data under any key or under none.
+    needed = min(needed, 1) if _has_measures(found) else needed
     if substance(found) < needed and not (is_named and words >= 4 and "url" in found.standard):
         return False
     menus = fold(" ".join(map(visible_text, page.root.css("nav, header, footer, select")[:20])))
     return _share_in(found, menus) < 0.5
+
+
+def _has_measures(found: JsonList) -> bool:
+    numbers = (column for column in found.columns if column.is_number and column.variety > 0.5)
+    return any(value % 1 for column in numbers for value in column.filled)
 
 
 def _share_in(found: JsonList, text: str) -> float:
