@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.department_store import DepartmentStore
 from tests.support.jobs import as_json
+from tests.support.json_pages import column, products
 from tests.support.storefront import TITLES, Storefront
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the browser extra").expect
@@ -194,6 +195,27 @@ def test_an_api_with_a_parameter_is_proposed_saved_and_run(app, site, page):
     picker.fill("Name of the config", "with-parameter")
     rows = picker.run_and_download()
     assert [(row["id"], row["city"]) for row in rows] == [("1", "A&B"), ("2", "A&B")]
+
+
+def test_a_graphql_query_gets_its_fields_and_paging(app, site, page):
+    def graphql(hit):
+        start = json.loads(hit.body).get("variables", {}).get("skip", 0)
+        return as_json({"data": {"products": products(25)[start : start + 10]}})
+
+    site["/graphql"] = lambda hit: graphql(hit) if hit.body else as_json({"errors": ["no query"]})
+    picker = Picker(page, app.url)
+    page.get_by_label("Address of a page").fill(site.url("/graphql"))
+    picker.press("Pick records")
+    expect(picker.frame.locator("pre")).to_contain_text("no query")
+    config = picker.config
+    config["scraping"][0]["body"] = {"query": "{ products(first: 10, skip: 0) { id name price } }"}
+    picker.json.fill(json.dumps(config))
+    picker.json.blur()
+    expect(picker.frame.locator("pre")).to_contain_text("Oak desk")
+    picker.press("Suggest")
+    expect(picker.preview).to_contain_text("Oak desk")
+    picker.fill("Name of the config", "graphql")
+    assert [row["title"] for row in picker.run_and_download()] == column(products(25), "name")
 
 
 def test_a_linked_pages_suggestions_do_not_repeat_the_list(app, site, page):

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from webmine.apis.matching import EntryMatcher
-from webmine.apis.parameters import leaves
 from webmine.config.steps import Step
 from webmine.errors import PageError
 from webmine.extractors.fragment import FragmentExtractor
@@ -20,6 +19,7 @@ from webmine.learning.json_records.sources import answer_sources, is_json_answer
 from webmine.page.page import Page
 from webmine.page.recording import Call, Recording
 from webmine.page.urls import origin_of
+from webmine.values.json_values import leaves
 
 # The share of a batch of shown records that answers must hold. The rest may be advertisements.
 MIN_COVERAGE = 0.7

@@ -17,6 +17,7 @@ from webmine.learning.kinds import STANDARD_COLUMNS
 from webmine.learning.suggest import Suggestion
 from webmine.page.page import Page
 from webmine.page.recording import Recording
+from webmine.page.urls import origin_text
 from webmine.rules import Rules
 
 MAX_SERIES = 2
@@ -86,7 +87,7 @@ class ApiStepWriter:
         for plan, step, left_out in islice(self._candidates(series, fields, faults), MAX_CHECKS):
             replay = checker.check(step, bool(left_out))
             if replay.was_refused:  # some APIs answer only their own site's pages
-                site = "/".join(self._url.split("/")[:3])
+                site = origin_text(self._url)
                 step["headers"] = step.get("headers", {}) | {"Origin": site, "Referer": f"{site}/"}
                 replay = checker.check(step, bool(left_out))
             if not replay.fault and (len(replay.pages) > 1 or not plan.must_go_on):

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from webmine.apis.answers import document_of
-from webmine.apis.parameters import Keys, leaves
 from webmine.learning.json_records.paths import expression
 from webmine.page.css import compile_css
 from webmine.page.page import Page
 from webmine.page.selector_terms import compounds, identifier, tag_of
+from webmine.values.json_values import Keys, leaves
 
 CURSOR_NAME = re.compile(
     r"cursor|after|before|continu|token|next|since|until|marker|last|max", re.I

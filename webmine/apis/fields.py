@@ -26,7 +26,7 @@ from webmine.learning.kinds import STANDARD_COLUMNS
 from webmine.learning.suggest import Suggestion, propose
 from webmine.page.page import Page
 from webmine.page.text import collapse
-from webmine.page.urls import origin_of
+from webmine.page.urls import origin_of, origin_text
 from webmine.rules import Rules
 from webmine.values.columns import Record
 
@@ -122,7 +122,7 @@ class _JsonFields:
         entries = [entry for answer in self._answers for entry in series.reader.entries(answer)]
         self._merged = replace(found, records=entries)
         self._view = shown.suggestion.pages[0]
-        self._site = "/".join(self._view.url.split("/")[:3])
+        self._site = origin_text(self._view.url)
         self._is_same_site = origin_of(series.example.url) == origin_of(self._view.url)
         # Its text tells prices in cents. Addresses are built later, and only where they differ.
         self._page_values = ShownValues(shown.suggestion.pages)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, Literal, NamedTuple, Self
@@ -11,9 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
 from webmine.config.steps import MAX_BODY_DEPTH
 from webmine.page.recording import Call
 from webmine.page.submission import FORM_TYPE, JSON_TYPE
-from webmine.values.json_values import nests_deeper_than
-
-Keys = tuple[str | int, ...]
+from webmine.values.json_values import Keys, leaves, nests_deeper_than
 
 # A config would read brackets in a URL as ranges and parameters.
 ESCAPED_BRACKETS = {ord(bracket): f"%{ord(bracket):02X}" for bracket in "[]{}"}
@@ -35,19 +32,6 @@ class Parameter(NamedTuple):
     def name(self) -> str:
         """The innermost name; a segment of the path has none."""
         return next((key for key in reversed(self.keys) if isinstance(key, str)), "")
-
-
-def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
-    """Yield each text, number, truth value and null in JSON, with the keys that lead to it."""
-    stack = [(keys, value)]
-    while stack:
-        keys, value = stack.pop()
-        if isinstance(value, dict):
-            stack += [((*keys, key), entry) for key, entry in reversed(value.items())]
-        elif isinstance(value, list):
-            stack += [((*keys, index), value[index]) for index in reversed(range(len(value)))]
-        else:
-            yield keys, value
 
 
 class ApiRequest:

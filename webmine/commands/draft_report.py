@@ -62,7 +62,10 @@ def field_rows(config: ConfigDraft, draft: StepDraft) -> list[dict[str, Any]]:
 
 def report_gaps(draft: StepDraft) -> None:
     """Say what the step lacks, and how to get it."""
+    from webmine.commands.credentials_given import warn_of_credentials
+
     report_fields(draft.report)
+    warn_of_credentials(draft.step)
     suggestion = draft.suggestion
     for warning in suggestion.warnings if suggestion else ():
         note(f"warning: {warning}")

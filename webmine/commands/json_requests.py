@@ -13,7 +13,6 @@ from webmine.config.bodies import is_graphql
 from webmine.config.files import parse_json, read_bytes
 from webmine.errors import InputError
 from webmine.page.page import Page
-from webmine.page.urls import is_web_url
 
 if TYPE_CHECKING:
     from webmine.learning.suggest import Suggestion
@@ -57,15 +56,10 @@ def with_json_fetched(
     propose: Callable[..., Suggestion], pages: Sequence[Page], args: argparse.Namespace
 ) -> Suggestion:
     """Suggest a config, with the data that the first page links to and with its paging tried."""
-    from webmine.learning.json_records.paging_trials import with_paging_tried
-
     suggestion = _from_payload(propose, pages, args) or propose(pages[0], more_pages=pages[1:])
-    proposal = suggestion.json
-    if proposal is None or not is_web_url(pages[0].url) or args.max_pages == 1:
+    if args.max_pages == 1:
         return suggestion
-    if proposal.is_continued or not proposal.choices:
-        return suggestion
-    return suggestion.with_json(with_paging_tried(proposal, partial(_fetch, args=args)))
+    return suggestion.with_paging_tried(partial(fetch_with_body, args=args))
 
 
 def _from_payload(
@@ -77,7 +71,7 @@ def _from_payload(
 
     page = pages[0]
     url = None if pages[1:] or is_json_answer(page) else linked_payloads.payload_url(page)
-    payload = _fetch(url, None, args) if url else None
+    payload = fetch_with_body(url, None, args) if url else None
     if payload is None:
         return None
     try:
@@ -93,7 +87,7 @@ def _from_payload(
     return suggestion.with_json(proposal)
 
 
-def _fetch(url: str, body: Any, args: argparse.Namespace) -> Page | None:
+def fetch_with_body(url: str, body: Any, args: argparse.Namespace) -> Page | None:
     from webmine.fetching import fetch_pages
 
     return fetch_pages([url], rules=rules_sending(body), settings=settings_of(args)).pages.get(url)

@@ -17,6 +17,7 @@ import argparse
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -24,6 +25,7 @@ from urllib.parse import unquote
 from webmine.commands.actions import add_repeatable
 from webmine.commands.display import note, print_json, show_records, show_rows
 from webmine.commands.field_options import add_field_options, report_fields
+from webmine.commands.json_requests import add_body_option, body_of, fetch_with_body, rules_sending
 from webmine.commands.output_argument import add_output_option, refuse_overwriting
 from webmine.commands.pages import add_page_options, gather_pages, read_pages
 from webmine.commands.scripted_pages import with_scripts_run
@@ -73,6 +75,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="of a mixed sample, learn the Nth most common template",
     )
     parser.add_argument("--max-fields", type=int, metavar="N", help="keep the N most useful fields")
+    add_body_option(parser)
     add_page_options(parser, may_render_unasked=True)
 
 
@@ -83,8 +86,9 @@ def run(args: argparse.Namespace) -> None:
     given = read_examples(args.examples) if args.examples else []
     if args.example:
         given.append((None, parse_flags(args.example)))
+    body = body_of(args)
     if args.crawl is None:
-        pages = with_scripts_run(lambda: read_pages(args.pages, args), args)
+        pages = with_scripts_run(lambda: read_pages(args.pages, args, rules_sending(body)), args)
     else:
         start = args.pages[0]
         pages = with_scripts_run(lambda: gather_pages(start, args.crawl, args, args.follow), args)
@@ -97,6 +101,8 @@ def run(args: argparse.Namespace) -> None:
         max_fields=args.max_fields,
         fields=args.fields,
         kind=args.kind,
+        body=body,
+        fetch=partial(fetch_with_body, args=args),
     )
     if args.render and not learned.rules.is_wrapper:
         learned.rules.document["scraping"][0]["render"] = True
@@ -110,7 +116,7 @@ def run(args: argparse.Namespace) -> None:
     for warning in learned.warnings:
         note(f"warning: {warning}")
     if args.output:
-        _report_next_steps(args.output, args.render, learned.rules.is_wrapper)
+        _report_next_steps(args.output, args.render, learned)
     if len(learned.pages) == 1 and learned.rules.is_wrapper and not examples:
         note("One page cannot show what is template and what is data. Add pages, or an --example.")
 
@@ -122,6 +128,8 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError(f"--crawl must be from 1 to {MAX_PAGES:,}; 20 pages are plenty")
     if args.crawl is not None and (len(args.pages) > 1 or "://" not in args.pages[0]):
         raise InputError("--crawl needs one URL to start from")
+    if args.body is not None and args.crawl is not None:
+        raise InputError("--crawl follows links, and cannot send a --body")
     if args.follow and args.crawl is None:
         raise InputError("--follow needs --crawl N")
     if args.example and args.examples:
@@ -194,8 +202,10 @@ def _show_fields(learned: LearnedWrapper, output: Path | None) -> None:
         show_records(rows, limit=None)
 
 
-def _report_next_steps(output: Path, is_rendered: bool, is_wrapper: bool) -> None:
-    file = shlex.quote(str(output))
+def _report_next_steps(output: Path, is_rendered: bool, learned: LearnedWrapper) -> None:
+    from webmine.learning.json_records.sources import is_json_answer
+
+    file, is_wrapper = shlex.quote(str(output)), learned.rules.is_wrapper
     rules, part = (f"wrapper={file}", "fields") if is_wrapper else (f"config={file}", "data")
     if is_rendered and is_wrapper:  # a wrapper cannot ask for the browser, but a config can
         step = {"render": True, "extractor": "wrapper", "wrapper": str(output)}
@@ -203,7 +213,8 @@ def _report_next_steps(output: Path, is_rendered: bool, is_wrapper: bool) -> Non
         rules = f"config={shlex.quote(json.dumps(config, ensure_ascii=False))}"
     note(f'Saved {output}. To rename or drop a field, edit its line under "{part}". Next:')
     note(f"  webmine extract {file} {'URL --render' if is_rendered else 'PAGE'}")
-    note(f"  webmine crawl generic -a {rules} -a url=URL -a follow=REGEX -O records.csv")
+    follow = "" if is_json_answer(learned.pages[0]) else " -a follow=REGEX"
+    note(f"  webmine crawl generic -a {rules} -a url=URL{follow} -O records.csv")
 
 
 def _describe(

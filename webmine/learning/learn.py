@@ -9,6 +9,7 @@ from webmine.config.model import CONFIG_VERSION
 from webmine.errors import InputError, WebmineError
 from webmine.learning.examples import Example, clean_example, shortened
 from webmine.learning.garbage_collection import collection_paused
+from webmine.learning.json_records.paging_trials import Fetch, with_paging_tried
 from webmine.learning.json_records.proposal import JsonProposal, JsonQuery
 from webmine.learning.json_records.sources import is_json_answer
 from webmine.learning.json_records.templates import template_proposal
@@ -116,11 +117,18 @@ def learn_rules(
     max_fields: int | None = None,
     fields: Sequence[str] | None = None,
     kind: str | None = None,
+    body: Any = None,
+    fetch: Fetch | None = None,
 ) -> LearnedWrapper:
-    """Learn a wrapper, or a config for the pages' JSON if that holds their records more fully."""
+    """Learn a wrapper, or a config for the pages' JSON if that holds their records more fully.
+
+    `body` is that of the request which the pages answer. With `fetch`, an API's paging is tried.
+    """
     cleaned, learned = _checked(pages, examples, per), None
     failure: WebmineError = NothingToLearnError(f"{pages[0].url}: its JSON holds no such records")
     if not is_json_answer(pages[0]):
+        if body is not None:
+            raise InputError(f"{pages[0].url}: a body is for an API, and this answer is not JSON")
         try:
             learned = learn_template(
                 pages,
@@ -143,8 +151,10 @@ def learn_rules(
     example = None if first is None else cleaned[first]
     # As in a wrapper, examples name all the fields that are wanted.
     wanted = wanted_fields(fields, kind) or (list(example) if example else None)
-    query = JsonQuery(sample, example, wanted)
+    query = JsonQuery(sample, example, wanted, body)
     if proposal := template_proposal(query, per, learned.rules if learned else None):
+        if fetch and is_json_answer(pages[0]):
+            proposal = with_paging_tried(proposal, fetch)
         return _from_json(proposal, max_fields, learned)
     if learned is None:
         raise failure

@@ -13,6 +13,7 @@ from webmine.extractors.field_report import FieldReport
 from webmine.learning.examples import Example, clean_example
 from webmine.learning.garbage_collection import collection_paused
 from webmine.learning.json_records.lists import JsonList
+from webmine.learning.json_records.paging_trials import Fetch, with_paging_tried
 from webmine.learning.json_records.proposal import (
     JsonProposal,
     JsonQuery,
@@ -76,6 +77,11 @@ class Suggestion:
     @property
     def warnings(self) -> list[str]:
         return self.json.warnings if self.json else []
+
+    def with_paging_tried(self, fetch: Fetch) -> "Suggestion":
+        """For JSON records, return the suggestion with the paging that brings further ones."""
+        tried = self.json and with_paging_tried(self.json, fetch)
+        return self.with_json(tried) if tried and tried is not self.json else self
 
     def with_json(self, proposal: JsonProposal) -> "Suggestion":
         """Return the suggestion that reads the same JSON records by a better step."""

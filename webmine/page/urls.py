@@ -87,6 +87,11 @@ def login_headers(url: str) -> dict[str, str]:
     return {"Authorization": header.decode()}
 
 
+def origin_text(url: str) -> str:
+    """Return an absolute URL up to its path, as an `Origin` header has it."""
+    return re.split(r"[?#]", "/".join(url.split("/", 3)[:3]))[0]
+
+
 def origin_of(url: str) -> tuple[str, str, int]:
     """Return scheme, host and port. Raises ValueError for a malformed URL."""
     return _origin("/".join(url.split("/", 3)[:3]))

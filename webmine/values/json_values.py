@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+Keys = tuple[str | int, ...]
+
 
 def objects_in(value: Any) -> list[dict[str, Any]]:
     """Return the objects of a list. One object stands for a list of one."""
@@ -18,6 +20,19 @@ def find_all(value: Any, kind: type) -> Iterator[Any]:
             yield value
         if isinstance(value, dict | list):
             stack += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Yield each text, number, truth value and null in JSON, with the keys that lead to it."""
+    stack = [(keys, value)]
+    while stack:
+        keys, value = stack.pop()
+        if isinstance(value, dict):
+            stack += [((*keys, key), entry) for key, entry in reversed(value.items())]
+        elif isinstance(value, list):
+            stack += [((*keys, index), value[index]) for index in reversed(range(len(value)))]
+        else:
+            yield keys, value
 
 
 def nests_deeper_than(value: Any, limit: int) -> bool:

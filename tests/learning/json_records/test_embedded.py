@@ -33,12 +33,33 @@ def nuxt_2(records):
     return f"<script>window.__NUXT__=(function(a){{return {data}}}(false));</script>"
 
 
+def react_router(records):
+    table = []
+
+    def place(value):
+        table.append(value)
+        own = len(table) - 1
+        if isinstance(value, dict):
+            table[own] = {f"_{place(key)}": place(member) for key, member in value.items()}
+        elif isinstance(value, list):
+            table[own] = list(map(place, value))
+        return own
+
+    place({"loaderData": {"routes/all": {"products": records}}})
+    chunk = json.dumps(json.dumps(table) + "\n")
+    return f"<script>window.__reactRouterContext.streamController.enqueue({chunk});</script>"
+
+
 EMBEDDINGS = {
     "next data": lambda records: next_data({"products": records}),
     "app router": app_router,
     "apollo": apollo,
     "nuxt 2": nuxt_2,
+    "react router": react_router,
     "variable": lambda records: f"<script>var stock = {json.dumps(records)}; draw()</script>",
+    "pushed": lambda records: "<script>var stock = [];{}</script>".format(
+        "".join(f"stock.push({json.dumps(record)});" for record in records)
+    ),
     "attribute": lambda records: (
         f'<div data-props="{html.escape(json.dumps({"items": records}))}">'
     ),
@@ -57,6 +78,26 @@ def test_embedded_records_are_taken_before_a_legend(embed):
 def test_a_longer_embedded_list_gets_its_links_from_the_shown_part(embed):
     _, records = suggested(html_page(cards(STOCK[:6]) + embed(STOCK)))
     assert column(records, "url") == [f"https://shop.example/p/{r['slug']}" for r in STOCK]
+
+
+@pytest.mark.parametrize(
+    ("marker", "name"),
+    [
+        (lambda name, at: [name, *at], "column_2"),
+        (lambda name, at: {"name": name, "lat": at[0], "lng": at[1]}, "lat"),
+        (
+            lambda name, at: {"properties": {"name": name}, "geometry": {"coordinates": at}},
+            "geometry_coordinates",
+        ),
+    ],
+    ids=["rows", "objects", "GeoJSON"],
+)
+def test_the_markers_of_a_map_are_taken_before_its_legend(marker, name):
+    markers = [marker(place, [50.25 + n, 3.5 + n]) for n, place in enumerate(NAMES)]
+    script = f"<script>var spots = {json.dumps(markers)}</script>"
+    _, records = suggested(html_page(LEGEND + script))
+    assert [next(iter(record.values())) for record in records] == NAMES
+    assert records[1][name] in (51.25, [51.25, 4.5])
 
 
 def test_the_visible_list_stays_if_the_json_adds_nothing():

@@ -87,6 +87,11 @@ class JsonColumn:
     def is_boolean(self) -> bool:
         return bool(self.filled) and all(isinstance(value, bool) for value in self.filled)
 
+    @property
+    def is_place(self) -> bool:
+        """Whether the values are points, as GeoJSON writes them."""
+        return self.is_number and self.name.endswith("coordinate")
+
     @cached_property
     def is_address(self) -> bool:
         """Whether the values are URLs, or paths from a site's root."""

@@ -171,9 +171,10 @@ class JsonTable:
             is_own_id = len(column.keys) == 1 and self.is_id(column)
             is_for_scripts = _FOR_SCRIPTS.search(column.name) and column.name != "type"
             is_part = column.many and (len(column.keys) > 1 and not _is_list_of_names(column))
-            is_place = column.is_number and column.name.endswith("coordinate")
             is_useful = (
-                is_own_id or is_place or not (is_for_scripts or is_part or len(column.keys) > 2)
+                is_own_id
+                or column.is_place
+                or not (is_for_scripts or is_part or len(column.keys) > 2)
             )
             if is_useful and column.values not in seen:
                 useful[name] = entry

@@ -10,6 +10,7 @@ from webmine.config.bodies import encode_body, parameter_in_body, query_value
 from webmine.learning.json_records.paging import PagingChoice
 from webmine.learning.json_records.proposal import JsonProposal
 from webmine.page.page import Page
+from webmine.page.urls import is_web_url
 
 MAX_TRIALS = 6
 
@@ -20,6 +21,8 @@ Fetch = Callable[[str, Any], Page | None]
 def with_paging_tried(proposal: JsonProposal, fetch: Fetch) -> JsonProposal:
     """Return the proposal with the first paging that brings further records, or with none."""
     first, kept = proposal.query.pages[0], None
+    if proposal.is_continued or not proposal.choices or not is_web_url(first.url):
+        return proposal
     for choice in islice(_with_first_numbers(proposal), MAX_TRIALS):
         more = proposal.next_request(choice, first)
         later = more and fetch(more.url, _body_for(proposal, choice, more.cursor))

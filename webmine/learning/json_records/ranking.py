@@ -103,7 +103,8 @@ def substance(found: JsonList) -> float:
         and not _TECHNICAL.fullmatch(column.name)
     ]
     names = found.standard.keys() - {"title", "url", "image"}
-    return sum(_WEIGHTS.get(name, 1) for name in names) + min(len(own), 8) / 2
+    has_place = any(column.is_place for column in found.columns)
+    return sum(_WEIGHTS.get(name, 1) for name in names) + min(len(own), 8) / 2 + has_place
 
 
 def _is_part(found: JsonList, lists: Sequence[JsonList]) -> bool:

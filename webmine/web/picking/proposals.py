@@ -18,6 +18,7 @@ from webmine.learning.suggest import (
 from webmine.rules import Rules
 from webmine.scheduling.reports import ApiModel
 from webmine.web.picking import formats
+from webmine.web.picking.api_requests import ApiRequests
 from webmine.web.picking.page_cache import CachedPage
 from webmine.web.picking.selecting import RecordSelection
 
@@ -54,7 +55,10 @@ class ProposalResponse(ApiModel):
     """Why a value that is read from JSON may be wrong, or its list cut short."""
 
 
-def propose_step(pages: Sequence[CachedPage], number: int | None) -> ProposalResponse:
+def propose_step(
+    pages: Sequence[CachedPage], number: int | None, api: ApiRequests | None = None
+) -> ProposalResponse:
+    """With `api`, the one page is an API's answer, whose paging is tried."""
     first = pages[0]
     name = config_name(first.page.url)
     if step := formats.feed_step(first.page):
@@ -64,7 +68,8 @@ def propose_step(pages: Sequence[CachedPage], number: int | None) -> ProposalRes
         if len(pages) > 1:
             rules = suggest_for_pages([opened.page for opened in pages])
         else:
-            suggestion = propose(first.page, number=number)
+            suggestion = propose(first.page, number=number, body=api.body if api else None)
+            suggestion = suggestion.with_paging_tried(api.fetch) if api else suggestion
             rules, warnings = suggestion.rules, suggestion.warnings
             lists += _json_summaries(suggestion)
     except NoListError as error:

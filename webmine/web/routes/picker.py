@@ -11,6 +11,7 @@ from webmine.config.url_templates import UrlTemplate, check_web_url
 from webmine.errors import InputError, PageError
 from webmine.extractors.step_rules import StepRules
 from webmine.fetching import fetch_pages
+from webmine.learning.json_records.sources import is_json_answer
 from webmine.page.decoding import codec_for
 from webmine.page.submission import sending_codec
 from webmine.rules import Rules
@@ -19,6 +20,7 @@ from webmine.sites.exploring import explore_site
 from webmine.sites.limits import DEFAULT_BUDGET, MAX_BUDGET, MIN_BUDGET
 from webmine.traversal.step_pages import first_step_of
 from webmine.web.picking import display, formats, offers, proposals
+from webmine.web.picking.api_requests import ApiRequests
 from webmine.web.picking.drafts import draft_rules, step_of
 from webmine.web.picking.preview import PreviewResponse, preview
 from webmine.web.picking.selecting import select_records
@@ -73,6 +75,9 @@ class ProposalRequest(RequestBody):
     """One page for its list, or several of one template for one record each."""
     number: int | None = None
     """Which of the page's lists to take, from 1; default: its main one."""
+    document: dict[str, Any] | None = None
+    """The config in the making. With it, the paging of a first step's API is tried."""
+    step: str = "0"
 
 
 class SiteRequest(DraftRequest):
@@ -162,10 +167,19 @@ def view_page(page: Annotated[str, Path(alias="id")], cache: PageCacheDep) -> HT
 
 
 @router.post("/proposal")
-def propose(body: ProposalRequest, cache: PageCacheDep) -> proposals.ProposalResponse:
+def propose(
+    body: ProposalRequest, workspace: WorkspaceDep, cache: PageCacheDep
+) -> proposals.ProposalResponse:
     """Mine a page's list, or compare pages of one template, and propose a step."""
+    pages = list(map(cache.get, body.pages))
+    if body.document and not pages[1:] and is_json_answer(pages[0].page):
+        rules = draft_rules(body.document, workspace.confinement)
+        if (step := step_of(rules, body.step)).is_first:
+            starts = _start_urls(rules, step)
+            api = ApiRequests(body.document, step.id, starts, workspace.confinement, cache.fetching)
+            # JSON is read without the page's tree, so others need not wait for these requests.
+            return proposals.propose_step(pages, body.number, api)
     with cache.lock:
-        pages = list(map(cache.get, body.pages))
         proposal = proposals.propose_step(pages, body.number)
         return proposal.model_copy(update={"larger_site": larger_site(pages[0], proposal.step)})
 

@@ -79,7 +79,11 @@ function applyProposal(session, proposal, { withPaging, ...options } = {}) {
       remembered.fields = JSON.stringify(step.data);
       if (stepId === "0" && !config.key) put(config, "key", proposal.key);
     }
-    if (withPaging || changesLanguage) put(step, "paginate", proposal.step.paginate);
+    if (withPaging || changesLanguage) {
+      put(step, "paginate", proposal.step.paginate);
+      // A GraphQL query may have been given the variable by which it pages.
+      if (proposal.step.body) step.body = proposal.step.body;
+    }
     return inReadingOrder(config, step);
   }, options);
 }
@@ -101,7 +105,8 @@ function moveToEnd(part, keys) {
 
 /** Take one of the page's mined lists, or with no number its main one. */
 export async function takeList(session, number, options) {
-  const proposal = await post("picker/proposal", { pages: session.pageIds.slice(0, 1), number });
+  const pages = session.pageIds.slice(0, 1);
+  const proposal = await post("picker/proposal", { ...session.draft, pages, number });
   await applyProposal(session, proposal, { ...options, withPaging: !number && !session.saved });
 }
 
@@ -110,7 +115,7 @@ export async function suggestFields(session) {
   const [head] = session.preview?.marks.records[0] ?? [];
   const proposal =
     head === undefined
-      ? await post("picker/proposal", { pages: session.pageIds })
+      ? await post("picker/proposal", { ...session.draft, pages: session.pageIds })
       : await post("picker/selection", { page: session.pageIds[0], picked: [head] });
   const known = new Set(fieldsOf(session.step).map(reads));
   const fits = proposal.step && Boolean(proposal.step.selector) === Boolean(session.step.selector);
