@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.cli import NO_DELAY
 from tests.support.jobs import needs_browser
+from tests.support.json_pages import next_data
 from tests.support.scripted_shops import SHOPS
 from tests.support.scripted_sites import PICKS, PRODUCTS, cursor_at, data, part, start_of
 from tests.support.site import Reply
@@ -60,7 +61,12 @@ def test_with_no_browser_an_empty_shell_is_named_as_one(site, cli, words):
     assert "needs its scripts" in result.err
 
 
-def test_with_no_browser_a_first_part_does_not_pass_for_the_whole(site, cli):
-    result = cli("suggest", SHOPS["HTML fragments"].serve(site), "--no-render", *NO_DELAY)
+@pytest.mark.parametrize("path", ["/shop", "/embedded"])
+def test_with_no_browser_a_first_part_does_not_pass_for_the_whole(site, cli, path):
+    SHOPS["HTML fragments"].serve(site)
+    site["/embedded"] = (
+        next_data({"items": part(0, 7), "total": 57}) + "<script src=/app.js></script>"
+    )
+    result = cli("suggest", site.url(path), "--no-render", *NO_DELAY)
     assert result.code == 0
     assert "only the first part is read" in result.err

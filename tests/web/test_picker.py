@@ -212,7 +212,7 @@ def test_a_graphql_query_gets_its_fields_and_paging(app, site, page):
     picker.json.fill(json.dumps(config))
     picker.json.blur()
     expect(picker.frame.locator("pre")).to_contain_text("Oak desk")
-    picker.press("Suggest")
+    picker.press("Suggest fields")
     expect(picker.preview).to_contain_text("Oak desk")
     picker.fill("Name of the config", "graphql")
     assert [row["title"] for row in picker.run_and_download()] == column(products(25), "name")

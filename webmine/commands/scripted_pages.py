@@ -79,6 +79,7 @@ class ScriptedPages:
         self.items: list[Page] = []
         self.failures: list[NoListError] = []
         self._unseen: list[tuple[Page, str]] = []
+        self._suggestions: dict[Page, Suggestion | None] = {}
 
     def take(self, page: Page, url: str) -> bool:
         """Deal with the page at `url` if its source will not do, and say whether that was so."""
@@ -93,7 +94,7 @@ class ScriptedPages:
         if obstacle := browser_obstacle(self._args):
             if is_shell:
                 note(f"warning: {shown_url} needs its scripts. {obstacle}")
-            elif more is MoreByScript.LIKELY:
+            elif more is MoreByScript.LIKELY or self._says_more(page):
                 self._unseen.append((page, obstacle))
             return False
         if is_shell:
@@ -117,7 +118,7 @@ class ScriptedPages:
             return False
         if more is MoreByScript.LIKELY or self._args.render:
             return True
-        if is_application(page) or awaits_content(page):
+        if is_application(page) or awaits_content(page) or self._says_more(page):
             return True
         rules = self._rules_for(page)
         return rules is None or may_be_one_page(len(rules.extract(page, typed=False)))
@@ -131,10 +132,21 @@ class ScriptedPages:
             return True
         return rules.first_steps[0].step.extractor != "json" and needs_scripts(page)
 
+    def _says_more(self, page: Page) -> bool:
+        """Tell whether the page's JSON says that it holds only a part of its list."""
+        suggestion = self._suggestion_for(page)
+        return bool(suggestion and suggestion.json and suggestion.json.says_more)
+
     def _rules_for(self, page: Page) -> Rules | None:
-        with suppress(PageError, InputError):
-            return self._choice.propose(page, self._choice.number).rules
-        return None
+        suggestion = self._suggestion_for(page)
+        return suggestion.rules if suggestion else None
+
+    def _suggestion_for(self, page: Page) -> Suggestion | None:
+        if page not in self._suggestions:
+            self._suggestions[page] = None
+            with suppress(PageError, InputError):
+                self._suggestions[page] = self._choice.propose(page, self._choice.number)
+        return self._suggestions[page]
 
     def _watch(self, page: Page, url: str, is_shell: bool) -> bool:
         from webmine.apis.finding import list_behind_scripts

@@ -90,7 +90,7 @@ class PagingFinder:
             paginate = {"by": "cursor", "param": f"variables.{paged.name}", **cursor.place}
             yield PagingChoice(paginate | more, True, paged.body)
         if paged := with_number(self._body):
-            paginate = {"by": paging_kind(paged.name), "param": f"variables.{paged.name}"}
+            paginate = {"by": paging_kind(paged.name) or "page", "param": f"variables.{paged.name}"}
             yield PagingChoice(paginate | more, True, paged.body)
 
     def _links(self) -> Iterator[PagingChoice]:
