@@ -25,7 +25,7 @@ class Visitor:
     def get(self, url):
         path = unquote(url.removeprefix(ORIGIN))
         self.asked[path] = None
-        text = self.layout.pages.get(path)
+        text = self.layout.pages.get(path) or self.layout.pages.get(url.removeprefix(ORIGIN))
         return None if text is None else webmine.Page(url, text.encode())
 
     def explore(self, **options):
@@ -79,6 +79,39 @@ def test_a_lesser_kind_is_taken_by_its_type_its_folder_or_its_number(name):
     assert sorted(path for path, _ in rows) == sorted(
         p for p in visitor.layout.pages if "/blog/" in p
     )
+
+
+def test_an_example_takes_its_own_section_of_two_with_one_template():
+    site = site_layouts.Layout({"/": "Home", "/gallery/": "Gallery", "/changes/": "Changes"})
+    site.plain("/", "Welcome")
+    for seed, folder in enumerate(("/gallery/", "/changes/")):
+        own = {folder + site_layouts.slug(t): t for t in site_layouts.titles(12, seed)}
+        site.listing(folder, "", own.items(), 12)
+        for path, title in own.items():
+            site.article(path, title)
+    visitor = Visitor(site)
+    plan = visitor.explore(examples=[ORIGIN + path])
+    assert dict(visitor.crawl(plan.choose().step())) == own
+
+
+def test_addresses_that_only_a_sitemap_has_and_that_are_dead_are_left_alone():
+    site = site_layouts.blog_with_only_a_feed()
+    site.sitemap([*site.items, *(f"/notes/{number}" for number in range(40))])
+    visitor = Visitor(site)
+    assert dict(visitor.crawl(visitor.explore().choose().step())) == site.items
+    assert len(visitor.asked) <= 1.5 * len(site.items)
+
+
+def test_an_example_that_nothing_leads_to_is_warned_of():
+    site = site_layouts.flat_blog()
+    site.article("/drafts/one", "One", name="draft")
+    kind = Visitor(site).explore(examples=[ORIGIN + "/drafts/one"]).choose()
+    assert "no way from the home page" in kind.warnings[0]
+
+
+def test_a_date_that_all_samples_share_is_warned_of():
+    kind = Visitor(site_layouts.blog_in_a_folder()).explore().choose()
+    assert any('date is "2024-03-04" on all 6' in warning for warning in kind.warnings)
 
 
 def test_a_kind_that_the_site_lacks_is_refused_with_those_that_it_has():

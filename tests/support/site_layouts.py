@@ -349,7 +349,22 @@ def blog_with_only_a_feed():
     return site
 
 
+def saved_archive():
+    """A copy by wget. An entry has only links to its subjects, and queries are in file names."""
+    site = Layout({"/": "Home", "/items/browse.html": "Browse"})
+    subjects = [(f"/items/browse%3Ftags={word}.html", word) for word in WORDS[:4]]
+    for number, title in enumerate(titles(60, 21)):
+        site.page(f"/d/{number}.html", title, f"<h1>{title}</h1>{links(subjects, 'subjects')}")
+        site.items[f"/d/{number}.html"] = title
+    site.listing("/items/browse.html", "/items/browse%3Fpage={}.html", site.items.items())
+    for path, _ in subjects:
+        site.listing(path, "", list(site.items.items())[:9])
+    site.plain("/", "The archive")
+    return site
+
+
 LAYOUTS = [
+    saved_archive,
     flat_blog,
     flat_blog_with_sitemaps,
     stale_sitemap,

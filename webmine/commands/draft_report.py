@@ -64,7 +64,7 @@ def report_gaps(draft: StepDraft) -> None:
     """Say what the step lacks, and how to get it."""
     from webmine.commands.credentials_given import warn_of_credentials
 
-    report_fields(draft.report)
+    report_fields(draft.report, takes_examples="discover" not in draft.step)
     warn_of_credentials(draft.step)
     suggestion = draft.suggestion
     for warning in suggestion.warnings if suggestion else ():

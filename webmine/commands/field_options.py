@@ -16,12 +16,13 @@ def add_field_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", help=f"the standard columns of one of: {', '.join(KINDS)}")
 
 
-def report_fields(report: FieldReport) -> None:
+def report_fields(report: FieldReport, takes_examples: bool = True) -> None:
     """Say which fields are missing or doubtful, and what was left out."""
     if report.missing:
         note(f"warning: not found, and null in every record: {', '.join(report.missing)}")
     if report.doubtful:
-        note(f"Check these, or give an --example for them: {', '.join(report.doubtful)}")
+        remedy = "give an --example for them" if takes_examples else "leave them out of --fields"
+        note(f"Check these, or {remedy}: {', '.join(report.doubtful)}")
     if report.left_out:
         note("Left out. To get one, name it in --fields with the others that you want:")
         rows = list(report.left_out.items())

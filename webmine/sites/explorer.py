@@ -11,6 +11,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from webmine.errors import PageError
+from webmine.learning.kinds import KINDS
 from webmine.page.address_patterns import PAGE_EXTENSION, Address
 from webmine.page.page import Page
 from webmine.page.sitemaps import read_sitemap, sitemaps_in_robots
@@ -75,7 +76,8 @@ class Explorer:
         kind: str | None = None,
         examples: Sequence[str] = (),
     ) -> None:
-        self.survey = Survey()
+        names_a_folder = kind is not None and not kind.isdecimal() and kind not in KINDS
+        self.survey = Survey(wants_one_section=bool(examples) or names_a_folder)
         self._start, self._budget, self._kind, self._examples = home, budget, kind, list(examples)
         self._queue = [home]
         # By URL, the index that lists a sitemap that has been queued.
@@ -332,6 +334,13 @@ class _Choice:
         promise -= 0.8 * is_narrowed(page.address)
         return promise * (0.6 if site.is_outside(page) else 1)
 
+    def _pages_above(self, item: KnownPage) -> Iterator[_Candidate]:
+        for page in self._site.known.values():
+            is_above = item.key.startswith(PAGE_EXTENSION.sub("", page.address.stem) + "/")
+            is_plain = not (page.address.query or self._site.is_action(page))
+            if is_above and is_plain and not self._site.survey.was_asked(page.key):
+                yield _Candidate(page, 4.0, "above", is_needed=True)
+
     def _for_kind(self, reach: KindReach) -> Iterator[_Candidate]:
         site, kind, is_main = self._site, reach.kind, reach is self._main
         is_rival = self._main is None or reach.score >= 0.1 * self._main.score
@@ -340,6 +349,8 @@ class _Choice:
             yield _Candidate(best.next_pages[0], 3.0, best.family)
         if not is_main:
             return
+        if reach.is_cut_off:
+            yield from self._pages_above(kind.fetched[0])
         for page in () if reach.is_manual else reach.aliases.pages_to_compare():
             yield _Candidate(page, 4.0, page.key, is_needed=True)
         for page in kind.fetched[:2]:

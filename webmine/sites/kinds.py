@@ -115,9 +115,18 @@ class SiteGroups:
         if ours and ours == theirs:
             return alike >= (RELATED_TEMPLATE + SAME_TEMPLATE) / 2
         is_mixed = frozenset((one.shape, other.shape)) in self._mixed
+        if site.survey.wants_one_section and not is_mixed and self._are_two_sections(one, other):
+            return False
         if alike >= EQUAL_TEMPLATE and (is_mixed or _are_topics(one.shape, other.shape, site.top)):
             return True
         return alike >= SAME_TEMPLATE and _is_same_section(one.shape, other.shape, site.top)
+
+    def _are_two_sections(self, one: KnownPage, other: KnownPage) -> bool:
+        """Their folders differ, and each has a page of its own."""
+        site = self.site
+        paths = ("/".join(segments_of(page.address)[: site.top + 1]) for page in (one, other))
+        folders = {f"/{path}/" for path in paths}
+        return len(folders) == 2 and folders <= site.known.keys()
 
     def _is_same_family(self, one: KnownPage, other: KnownPage) -> bool:
         site = self.site

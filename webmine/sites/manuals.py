@@ -14,7 +14,7 @@ from webmine.sites.roles import EQUAL_TEMPLATE, list_word
 from webmine.sites.shapes import is_later_page, segments_of
 from webmine.sites.site_map import CONTENTS_LINKS, KnownPage, SiteMap
 
-MIN_PAGES, MIN_CARDS = 2, 3
+MIN_PAGES = 2
 
 _VERSION = re.compile(r"v\d+|v?\d+(?:\.(?:\d+|x))+|latest|stable|dev|next|master|head")
 _REGISTER = re.compile(r"(?i)_.*|(?:gen|book|py-mod)index(?:-.*)?|search|print|all|404")
@@ -49,14 +49,10 @@ class Manuals:
                 nearest = map(Address.from_text, site.summaries[start.key].neighbours)
                 folder = common_folder([start.address, *nearest])
                 pages = [page for page in linked if page.key.startswith(folder)]
-                if not any("heading" in page.places or self._has_cards(page) for page in pages):
+                is_list = any(site.summaries[page.key].has_cards for page in pages)
+                if not is_list and not any("heading" in page.places for page in pages):
                     return {page.key for page in pages}
         return set()
-
-    def _has_cards(self, page: KnownPage) -> bool:
-        """The pages of a list lead to each other too, and their addresses may have no number."""
-        links = self._site.summaries[page.key].links
-        return sum(link.place == "heading" for link in links) >= MIN_CARDS
 
     def _may_be_in(self, page: KnownPage) -> bool:
         site = self._site

@@ -2,7 +2,7 @@
 
 import html
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,8 @@ from webmine.sites.survey import Survey
 from webmine.sites.writing import DiscoveryWriter
 
 MAX_KINDS = 8
+# Of so many samples, so many must share a value for it to be the site's own.
+PAGES_COMPARED, MIN_REPEATS = 6, 3
 
 
 class ItemKind:
@@ -35,6 +37,8 @@ class ItemKind:
 
     def __init__(self, reach: KindReach, start: dict[str, Any]) -> None:
         self._reach, self._start = reach, start
+        # By kind, the values of the samples when they are read as that kind.
+        self._read: dict[str, list[dict[str, Any]]] = {}
         self.type, self.count = reach.type, reach.count
         pages = reach.site.survey.pages
         different = {reach.aliases.identity(page): page for page in reversed(reach.kind.fetched)}
@@ -72,10 +76,34 @@ class ItemKind:
 
     @property
     def warnings(self) -> list[str]:
-        """Why the crawl may miss some items."""
+        """Why the crawl may miss some items, or give the site's values for their own."""
+        return [*self._gaps(), *self._constants()]
+
+    def _constants(self) -> Iterator[str]:
+        items = self._items(self.type)
+        for name in ("date", "category"):
+            values = {str(item.get(name) or "") for item in items}
+            if len(items) >= MIN_REPEATS and len(values) == 1 and (value := values.pop()):
+                yield (
+                    f'{name} is "{value}" on all {len(items)} sample pages, so it may be the '
+                    "site's and not the item's"
+                )
+
+    def _items(self, kind: str) -> list[dict[str, Any]]:
+        if kind not in self._read:
+            found = (find_item(page, kind) for page in self.examples[:PAGES_COMPARED])
+            self._read[kind] = [item.values for item in found if item]
+        return self._read[kind]
+
+    def _gaps(self) -> list[str]:
         reach, survey = self._reach, self._reach.site.survey
         if reach.is_in_sitemaps:
             return []
+        if reach.is_cut_off:
+            return [
+                "no way from the home page to these items was found. Begin at a page that links "
+                "to them, or allow more pages with --explore N"
+            ]
         lists = [page for route in reach.chosen for page in route.family.fetched]
         for page in lists:
             if reach.site.summaries[page.key].has_script_pager:
@@ -135,15 +163,18 @@ class ItemKind:
         return rf"[?&]{name}=([^&]+)" if name else r"([^/]+)/?$"
 
     def _site_wide_values(self, kind: str) -> dict[str, str]:
-        """Find a description or an image that is the site's own: it stands on the home page too."""
+        """Find a description or an image that is the site's own, such as its logo."""
         survey, found = self._reach.site.survey, {}
         home = survey.pages[survey.home_key]
-        items = [item.values for page in self.examples[:6] if (item := find_item(page, kind))]
+        items = self._items(kind)
         for name in ("description", "image"):
             uses = Counter(values[name] for values in items if values[name])
             value, count = uses.most_common(1)[0] if uses else ("", 0)
             needle = value.rpartition("/")[2] if name == "image" else value[:40]
-            if count >= 3 and 2 * count >= len(items) and needle in html.unescape(home.text):
+            is_on_home = 2 * count >= len(items) and needle in html.unescape(home.text)
+            # The variants of a product may share a description, but hardly an image.
+            is_everywhere = name == "image" and count == len(items)
+            if count >= MIN_REPEATS and (is_on_home or is_everywhere):
                 found[name] = value
         return found
 

@@ -77,6 +77,9 @@ class KindReach:
         """How well the kind stands for the site: its size, by what its pages are."""
         site, pages = self.site, self.kind.fetched
         score = self.count * _WEIGHT_OF_KIND.get(self.type, 1.0)
+        # A list whose end is out of sight is as likely as not to be twice as long.
+        if any(route.is_open_ended and not route.is_minor for route in self.chosen):
+            score *= 1 if self.is_in_sitemaps else 2
         if all("person" in site.folder_concepts(page) for page in pages):
             score *= 0.25
         if all(page.is_view or site.is_abroad(page) for page in pages):
@@ -139,6 +142,15 @@ class KindReach:
                 chosen.append(route)
                 covered |= route.items
         return chosen
+
+    @cached_property
+    def is_cut_off(self) -> bool:
+        """Only the user's example led to the kind: no known way from the home page does."""
+        site = self.site
+        referrers = {key for page in self.kind.pages for key in page.referrers}
+        return not self.sitemaps and all(
+            site.clicks_to(k) == len(site.summaries) for k in referrers
+        )
 
     @cached_property
     def has_unlisted_items(self) -> bool:

@@ -23,6 +23,8 @@ _NUMBERED_PAGE = re.compile(r"(?i)((?:index|page|pagina|seite|p|comment-page)[-_
 _SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|jsp|cfm|cgi)$|^$")
 _SLUG = re.compile(r"[^/]+[-_][^/]+$|/\d+$")
 _DATE_ONLY = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
+# A copy that wget made of a site has `/browse?page=2` as the file `/browse%3Fpage=2.html`.
+_SAVED_QUERY = re.compile(r"([^/]*)%3F([^/]*=[^/]*)$")
 _ID_PARAMETER = re.compile(r"(?i).*id|p|slug|name|title|sku|item|product|article|post|no")
 
 
@@ -53,12 +55,21 @@ def _is_paging(name: str, value: str) -> bool:
 @lru_cache(maxsize=65_536)
 def is_later_page(key: str) -> bool:
     """Tell an address that has a page number or an offset in it."""
+    if any(_is_paging(*pair) for pair in saved_query(key.removesuffix("/"))):
+        return True
     paged = parse_paged_url(key)
     path = paged.path.lower()
     is_numbered = re.search(
         r"/(?:index[-_]?\d+\.\w+|(?:page|pagina|seite)[-_/]?\d+(?:\.\w+)?)$", path
     )
     return bool(is_numbered) or any(_is_paging(*pair) for pair in paged.query)
+
+
+def saved_query(path: str) -> list[tuple[str, str]]:
+    """Return the parameters that a saved copy of a site has in the name of a file."""
+    found = _SAVED_QUERY.search(PAGE_EXTENSION.sub("", path)) if "%3F" in path else None
+    pairs = (pair.partition("=") for pair in found[2].split("&")) if found else ()
+    return [(name, value) for name, _, value in pairs]
 
 
 def without_last_number(key: str) -> str:
@@ -137,6 +148,9 @@ def _number_form(name: str) -> str | None:
 def _last_form(name: str, sizes: Counter[str], parts: list[str], example: Address) -> str:
     if form := _number_form(name):
         return form
+    if (pairs := saved_query(name)) and not set("*{}") & set(name):
+        query = "&".join(f"{key}={'#' if value.isdecimal() else '*'}" for key, value in pairs)
+        return f"{name.rpartition('%3F')[0]}%3F{query}"
     if example.query:
         return name if is_script(example) or sizes[name] > 1 else "*"
     # A name that follows many different ones, as `reviews` does, is a part of the shape.

@@ -27,6 +27,7 @@ MENU_WORDS, MENU_LETTERS = 3, 32
 # A menu with this many addresses of one shape is a table of contents.
 CONTENTS_LINKS = 12
 PEERS = 8
+DEAD_SAMPLES = 3
 
 
 @dataclass(eq=False)
@@ -85,6 +86,29 @@ class SiteMap:
             for key in self.known
             if key in nexts or without_last_number(key) in forms or is_later_page(key)
         }
+
+    @cached_property
+    def dead_shapes(self) -> set[Address]:
+        """The shapes that only a sitemap has, and of which every sample failed."""
+        pages = self.known.values()
+        lost = Counter(page.shape for page in pages if page.key in self.survey.lost)
+        alive = {page.shape for page in pages if page.referrers or page.key in self.summaries}
+        return {shape for shape, count in lost.items() if count >= DEAD_SAMPLES} - alive
+
+    def clicks_to(self, key: str) -> int:
+        """Count the links from the home page to a fetched page. It is large if none lead there."""
+        return self._clicks.get(key, len(self.summaries))
+
+    @cached_property
+    def _clicks(self) -> dict[str, int]:
+        clicks = {self.home: 0}
+        for depth in range(1, len(self.summaries)):
+            left = (self.known[key] for key in self.summaries if key not in clicks)
+            found = [page.key for page in left if clicks.keys() & page.referrers]
+            if not found:
+                break
+            clicks |= dict.fromkeys(found, depth)
+        return clicks
 
     def own_passages(self, key: str) -> int:
         """Count a fetched page's longer texts outside links that few other pages have."""

@@ -25,6 +25,7 @@ MAX_LINKS = 3_000
 SLOT_LEVELS = 4
 # A text of this length is a page's own, and no label.
 PASSAGE = 40
+MIN_CARDS = 3
 
 # A page of a book has the first, and one of the second. A blog's post may have the first alone.
 BOOK_ORDER = 'link[rel="prev"], link[rel="next"]'
@@ -33,6 +34,7 @@ _BOOK_FRAME = '[rel="up"], a[accesskey="u" i], link[rel="search"]:not([type])'
 
 _MENUS = frozenset({"navigation", "page_header", "footer"})
 _AIDS = frozenset({"breadcrumb", "pager", "filter", "dialog", "sidebar"})
+_NUMBERED = re.compile(r"/\d+/$|\?")
 _SIDEBAR = re.compile(r"(?i)^(?!.*(?:has|with|no)[-_]side).*\b(?:side(?:bar|nav)?|toc|summary)\b")
 # Classes that describe one page's content or state, and not its template.
 _CHANGING_CLASS = re.compile(
@@ -83,6 +85,12 @@ class PageSummary:
     neighbours: frozenset[str]
 
     @cached_property
+    def has_cards(self) -> bool:
+        """Several of its headings lead to other pages."""
+        own = self.address.key
+        return sum(k.place == "heading" and k.address.key != own for k in self.links) >= MIN_CARDS
+
+    @cached_property
     def side_menu(self) -> frozenset[str]:
         """The keys of the addresses that its sidebar links to."""
         return frozenset(link.address.key for link in self.links if link.is_in_sidebar)
@@ -126,7 +134,8 @@ def _neighbours(page: Page, own: Address) -> frozenset[str]:
     urls = (page.absolute(link.attributes.get("href") or "") for link in page.root.css(NEIGHBOURS))
     keys = (plain_address(url).key for url in urls if url and site_of(url) == site_of(page.url))
     found = frozenset(keys) - {own.key}
-    return frozenset() if any(map(is_later_page, (own.key, *found))) else found
+    is_paged = any(is_later_page(key) or _NUMBERED.search(key) for key in (own.key, *found))
+    return frozenset() if is_paged else found
 
 
 def site_links_of(page: Page, index: PageIndex) -> list[SiteLink]:

@@ -52,6 +52,8 @@ class Survey:
     sitemaps: dict[str, SitemapSummary] = field(default_factory=dict)
     # The pages that the user gave as examples of an item.
     examples: list[str] = field(default_factory=list)
+    # The user has named a folder or an example, and so may mean that section alone.
+    wants_one_section: bool = False
     requests: int = 0
     # The site redirects from `/a` to `/a/`. None until that has been seen or refuted.
     adds_slashes: bool | None = None

@@ -62,7 +62,8 @@ _LANGUAGES = re.compile(
 NOISE_PARAMETER = re.compile(
     r".*(?:sort|order(?!_?id)|filter|facet|price|colou?r|size|limit|per_?page|currency|cart|wishlist"
     r"|compare|redirect|return|nonce|token$).*|dir|display|mode|layout|view|variant|q|s|query|search"
-    r"|ref|from|source|src|next|share|print|replytocom|lang|language|locale|hl|amp|format|tab|_.*",
+    r"|ref|from|source|src|next|share|print|replytocom|lang|language|locale|hl|amp|format|tab|_.*"
+    r"|output|feed",
     re.IGNORECASE,
 )
 _ACTION_VALUE = re.compile(r"(?i)add|buy|delete|remove|log_?(?:in|out|off)|cart|checkout|account")

@@ -144,7 +144,7 @@ class DiscoveryWriter:
                     self._hubs.append(page)
                 if not page.referrers or reached.intersection(page.referrers):
                     break
-                page = site.known[page.referrers[0]]
+                page = site.known[min(page.referrers, key=site.clicks_to)]
         # Several hubs of one family are departments, of which there may be more.
         by_family = defaultdict(list)
         for hub in dict.fromkeys(reversed(self._hubs)):
@@ -234,6 +234,8 @@ class DiscoveryWriter:
         if page in self._hubs:
             return False
         if site.is_action(page) or site.is_abroad(page) or page.is_view:
+            return True
+        if page.shape in site.dead_shapes:
             return True
         is_about = site.is_about(page)
         summary = site.summaries.get(page.key)
