@@ -171,3 +171,12 @@ def test_repair_needs_something_to_compare_with(shop, cli):
     result = cli("repair", "site.json")
     assert (result.code, shop.site.hits) == (2, [])
     assert "no healthy run" in result.err
+
+
+def test_a_shorter_page_of_new_entries_is_no_alarm_but_one_of_known_entries_is(shop, cli, store):
+    cli.crawl(shop.config())
+    shop.numbers = list(range(6))
+    assert cli.crawl(shop.config()).code == 4
+    shop.numbers = list(range(100, 106))
+    assert cli.crawl(shop.config()).code == 0
+    assert len(stored(store, "url")) == 26  # the known entries still wait for their confirmation

@@ -86,6 +86,7 @@ class RemovalJudge:
                     self.findings.remove(record.stored.id)
             else:
                 judged[listing] = changes[listing]
+        self._has_moved_on = self._is_list_of_latest(judged, stored_count)
         loss = sum(change.loss for change in judged.values())
         has_shrunk = loss >= max(SHRUNK_RECORDS, SHRUNK_SHARE * stored_count)
         if has_shrunk:
@@ -96,11 +97,26 @@ class RemovalJudge:
             if held_here := self._judge_list(reading, change, has_shrunk):
                 held += held_here
                 self.findings.plan.withheld.update(found.identity for found in change.stand_ins)
-        if has_shrunk and held and len(self.findings.warnings) == warnings:
+        if (
+            has_shrunk
+            and held
+            and not self._has_moved_on
+            and len(self.findings.warnings) == warnings
+        ):
             missing = sum(len(change.missing) for change in judged.values())
             self.findings.warnings.append(
                 f"{missing:,} of {plural(stored_count, 'stored record')} are missing at once"
             )
+
+    def _is_list_of_latest(self, changes: Mapping[int, ListChange], stored_count: int) -> bool:
+        """A single page of mostly new records, such as today's, may be of any length."""
+        if not self._is_single_page or len(changes) != 1:
+            return False
+        ((listing, change),) = changes.items()
+        reading, kept = self.lists.get(listing), stored_count - len(change.missing)
+        if not reading or not reading.pages or change.added <= max(1, kept):
+            return False
+        return not (reading.start and _had_other_pages(reading, change.missing))
 
     def _remove_the_few_newly_gone(self, changes: Collection[ListChange]) -> None:
         """A loss that earlier runs have seen must not hold up a record that has just gone."""
@@ -137,7 +153,7 @@ class RemovalJudge:
         held = self._hold(cut, doubt_kinds.SHORT_LIST)
         if (cut and change.loss >= (1 if reading.pages else _ROWS_FOR_A_WARNING)) or has_shrunk:
             held += self._hold(others, doubt_kinds.MANY_GONE)
-            if held and cut:
+            if held and cut and not self._has_moved_on:
                 self.findings.warnings.append(_shortening(reading, cut))
             return held
         return held + self._judge_single_records(reading, change, others)
@@ -212,8 +228,12 @@ class RemovalJudge:
 
 def _has_lost_page(reading: ListReading, change: ListChange, last: Sequence[MissingRecord]) -> bool:
     """Tell whether a list that now has one page may have had, or may now need, a second."""
+    return change.loss <= 0 or _had_other_pages(reading, last)
+
+
+def _had_other_pages(reading: ListReading, records: Iterable[MissingRecord]) -> bool:
     first_page = reading.pages[0].position + ordinal(0)
-    return change.loss <= 0 or any(not r.stored.position.startswith(first_page) for r in last)
+    return any(not record.stored.position.startswith(first_page) for record in records)
 
 
 def _shortening(reading: ListReading, cut: Sequence[MissingRecord]) -> str:
