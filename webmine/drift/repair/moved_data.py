@@ -26,6 +26,8 @@ from webmine.values.columns import Record
 
 # A field is also sought under a standard name that it has with this probability.
 LIKELY_MEANING = 0.5
+# The markup and the data agree on a field if they share more than this of their values.
+AGREEING = 0.8
 
 
 def follow_into_data(
@@ -51,8 +53,30 @@ def follow_into_data(
             sought["url"] = SoughtField(Field(field="url", type="url"), links, ["url"])
             as_css["data"] = [*as_css.get("data", ()), {"field": "url", "type": "url"}]
         least = max(len(sought) - len(lost) + 1, len(sought) / 2)
-        return search.move_step(as_css, search.tables, least)
-    return _move_fields(repair, as_css, search, lost)
+        moved = search.move_step(as_css, search.tables, least)
+    else:
+        moved = _move_fields(repair, as_css, search, lost)
+    if moved is None:
+        return None
+    stated = records_of_step(standalone(moved.written, config), new[:1])
+    if None in repair.lost or not all(_agree(shown, stated, name) for name in lost):
+        return moved
+    return _confirmed(repair, moved)
+
+
+def _agree(shown: Sequence[Record], stated: Sequence[Record], name: str) -> bool:
+    ones, others = (set(_values(records, name)) for records in (shown, stated))
+    return len(ones & others) > AGREEING * len(ones | others)
+
+
+def _confirmed(repair: StepRepair, moved: StepRepair) -> StepRepair:
+    """The data has the values that the markup was guessed to have, so the selectors stay."""
+    by_data, guessed = {change.subject: change for change in moved.changes}, repair.lost
+    for change in repair.changes:
+        if change.name in guessed and (found := by_data.get(change.subject)):
+            change.confidence = found.confidence
+            change.reason = "the page's data has the same values"
+    return repair
 
 
 def _move_fields(
