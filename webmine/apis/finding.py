@@ -114,7 +114,7 @@ def _from_api(url: str, api: ApiStep, shown: Suggestion, recording: Recording) -
 
 
 def _described(api: ApiStep, recording: Recording) -> str:
-    call, paginate, total = api.series.calls[-1], api.step.get("paginate"), api.series.total
+    call, paginate, total = api.series.calls[0], api.step.get("paginate"), api.series.total
     kinds = {"page": "page number", "next": "next link", "link": "Link header"}
     paging = f", paged by {kinds.get(paginate['by'], paginate['by'])}" if paginate else ""
     text = f"Its records come from {call.method} {call.url.partition('?')[0]}{paging}."
