@@ -47,6 +47,7 @@ _HTML = re.compile(
     re.IGNORECASE,
 )
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".shtml")
+_NOT_ON_DISK = "no earlier run has saved it, and this one is offline"
 _MB = 1024 * 1024
 
 
@@ -133,6 +134,8 @@ class FilesPipeline(CrawlerComponent):
     async def _download(self, url: str, max_mb: float, page: str | None) -> Saved:
         found = _DIGEST.search(safe_file_name(url))
         earlier = self._earlier.get(found[1]) if found else None
+        if required_run_of(self._crawler).facts.is_offline:
+            return self._on_disk(earlier) if earlier else Saved(loss=Loss("skipped", _NOT_ON_DISK))
         try:
             request = self._request(url, max(int(max_mb * _MB), 1), page, earlier)
             response = await self._crawler.engine.download_async(request)
@@ -143,14 +146,17 @@ class FilesPipeline(CrawlerComponent):
             return Saved(loss=loss)
         try:
             if response.status == 304 and earlier:
-                with earlier.open("rb") as file:
-                    return Saved(str(earlier), hashlib.file_digest(file, "sha256").hexdigest())
+                return self._on_disk(earlier)
             if loss_found := _objection(url, response):
                 return Saved(loss=loss_found)
             return Saved(str(self._write(url, response)), checksum(response.body))
         except OSError as error:
             required_run_of(self._crawler).abort(self._unwritable(error))
             return Saved(loss=Loss("stopped", "the folder cannot be written"))
+
+    def _on_disk(self, path: Path) -> Saved:
+        with path.open("rb") as file:
+            return Saved(str(path), hashlib.file_digest(file, "sha256").hexdigest())
 
     def _request(self, url: str, most: int, page: str | None, earlier: Path | None) -> Request:
         usual = self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT")

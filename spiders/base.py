@@ -3,7 +3,6 @@
 import json
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -14,7 +13,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from webmine import counters
-from webmine.config.url_lists import read_urls
+from webmine.config.url_lists import given_urls
 from webmine.downloader.failure_messages import loss_of_error
 from webmine.downloader.responses import page_of
 from webmine.errors import InputError, did_you_mean
@@ -24,7 +23,7 @@ from webmine.page.page import Page
 from webmine.page.urls import login_headers, origin_of, without_user
 from webmine.run.job_folder import run_kept_in
 from webmine.run.run import Run, required_run_of
-from webmine.run.spider_protocol import CrawlSpider, HeadersByOrigin
+from webmine.run.spider_protocol import ConfigSpider, CrawlSpider, HeadersByOrigin
 from webmine.run.visit import Visit
 from webmine.store.records import found_in
 from webmine.store.runs import RunPlan
@@ -191,7 +190,7 @@ class WebmineSpider(Spider, CrawlSpider):
     def listed_urls(self) -> list[str]:
         """The URLs in the file that `urls=` names, else a subclass's `start_urls`."""
         if file := self.arguments.get("urls"):
-            self._urls_in_file = read_urls(Path(file).expanduser())
+            self._urls_in_file = given_urls(file)
             return list(self._urls_in_file)
         return [] if self.arguments.get("url") else list(self.start_urls)
 
@@ -203,6 +202,8 @@ class WebmineSpider(Spider, CrawlSpider):
         return without_user(url)
 
     def _check_arguments(self, settings: BaseSettings) -> None:
+        if settings.getbool("WEBMINE_OFFLINE") and not isinstance(self, ConfigSpider):
+            raise InputError(f"--offline is for a config, and not for the {self.name} spider")
         only = str(self.arguments.get("only") or "").lower()
         if only not in ("", "new", "changed"):
             hint = did_you_mean(only, ("new", "changed"))

@@ -6,14 +6,13 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.utils.asyncio import run_in_thread
 
 from webmine import components, counters
-from webmine.config.url_lists import read_urls
+from webmine.config.url_lists import given_urls
 from webmine.config.url_templates import check_web_url
 from webmine.errors import InputError, PageError
 from webmine.feeds.addresses import feed_address
@@ -74,7 +73,7 @@ class FeedsSpider(WebmineSpider):
         url, links = arguments.get("url"), arguments.get("links")
         given = [check_web_url(feed_address(url) or url)] if url else []
         self._starts = list(map(self.without_credentials, given + self.listed_urls()))
-        saved = read_urls(Path(links).expanduser()) if links else []
+        saved = given_urls(links) if links else []
         self._saved_links = list(map(self.without_credentials, saved))
         if not self._starts and not self._saved_links:
             raise InputError("say where to look: -a url=URL, -a urls=FILE or -a links=FILE")

@@ -4,12 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from inspect import iscoroutinefunction
+from inspect import isasyncgenfunction, iscoroutinefunction
 from pathlib import Path
 from typing import Any
 
 from scrapy import Request
-from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
@@ -17,12 +16,14 @@ from webmine import counters
 from webmine.component_setup import enable_components, file_stem, is_confined, visible_secrets
 from webmine.config.sources import read_source
 from webmine.errors import ForeignPageError, InputError, PageError
+from webmine.evidence.left_out import left_out
 from webmine.evidence.observing import PageObserver
 from webmine.evidence.rechecks import RecordChecker
+from webmine.evidence.rereading import EDITION, edition_of
 from webmine.evidence.review import CrawlShape
 from webmine.extractors.step_rules import StepRules
+from webmine.feed_uris import local_path
 from webmine.meta_keys import STATE
-from webmine.output.uris import local_path
 from webmine.page.page import Page
 from webmine.page.urls import origin_of, without_user
 from webmine.rules import Rules
@@ -32,10 +33,10 @@ from webmine.signals import page_extracted
 from webmine.store.runs import RunPlan
 from webmine.traversal.access import SiteAccess
 from webmine.traversal.exploring import LinkFollower
-from webmine.traversal.joining import Join, NextRequest
+from webmine.traversal.joining import Found, Join, LeftOut, NextRequest
 from webmine.traversal.reading import read_page
 from webmine.traversal.request_builder import RequestBuilder
-from webmine.traversal.request_state import CrawledRecord, RequestState, ordinal
+from webmine.traversal.request_state import RequestState, ordinal
 from webmine.traversal.sitemaps_and_forms import follow_sitemap_or_form, is_sitemap_or_form
 from webmine.traversal.starts import StartUrls
 from webmine.traversal.step_counts import count_extraction, file_remark, remarks
@@ -44,6 +45,8 @@ from webmine.values.columns import Record
 from webmine.values.comparing import comparable_hash
 
 from .base import WebmineSpider
+from .edit_watcher import EditWatcher
+from .record_hook import HookResult, through_hook
 
 _FIRST_STEP = {"step": "0", "position": ordinal(0)}
 
@@ -67,8 +70,8 @@ class GenericSpider(WebmineSpider):
         """Hook: return the request, a changed one, or None to skip its page."""
         return request
 
-    def process_record(self, record: Record, response: Response | None) -> Record | None:
-        """Hook: return the record, a changed one, or None to drop it.
+    def process_record(self, record: Record, response: Response | None) -> HookResult:
+        """Hook: return the record, a changed one, or None to drop it; or yield several.
 
         `response` is None for a row whose linked page was not read.
         """
@@ -76,13 +79,13 @@ class GenericSpider(WebmineSpider):
 
     def prepare(self, settings: BaseSettings) -> None:
         for hook in (self.process_request, self.process_record):
-            if iscoroutinefunction(hook):
+            if iscoroutinefunction(hook) or isasyncgenfunction(hook):
                 cause = "cannot be async. Wait in an item pipeline or a downloader middleware"
                 raise InputError(f"{hook.__qualname__} {cause}")
         self.rules = rules = self._load_rules(settings)
         config = rules.config
         self.dataset, self.rules_digest, self.key = self._dataset_name(), rules.digest, config.key
-        self.fields = [field for step in rules.steps.values() for field in step.fields]
+        self.fields = [f for step in rules.steps.values() for f in step.fields if f.output]
         added = {field.field: field.file_columns for field in self.fields if field.download}
         self.columns = []
         for column in rules.columns:
@@ -125,12 +128,19 @@ class GenericSpider(WebmineSpider):
         can_read_again = settings.getbool("WEBMINE_DEDUPE", True) and not self._has_record_hook
         self.crawl_shape = CrawlShape.of(rules, can_read_again, follows_links=bool(follow))
         self._checker = RecordChecker(rules, self._join, self.crawl_shape, self.current_run)
+        self._edits = EditWatcher(self)
 
     def plan_run(self) -> RunPlan:
-        return replace(super().plan_run(), config=self.rules.name)
+        return replace(
+            super().plan_run(),
+            config=self.rules.name,
+            is_offline=self.settings.getbool("WEBMINE_OFFLINE"),
+            details={EDITION: edition_of(self.rules)},
+        )
 
     def accepted_arguments(self) -> Iterable[str]:
-        return (*super().accepted_arguments(), *self._starts.parameters, *self._requests.parameters)
+        in_requests = (*self._starts.parameters, *self._requests.parameters)
+        return (*super().accepted_arguments(), *in_requests, *self.rules.template_parameters)
 
     def fixed_inputs(self) -> dict[str, Any]:
         config = self.rules.config
@@ -140,6 +150,7 @@ class GenericSpider(WebmineSpider):
             "the config's parameters": sorted(config.parameters.items()),
             "the config's key": config.key,
             "the removal of duplicates": self.settings.getbool("WEBMINE_DEDUPE", True),
+            "--offline": self.settings.getbool("WEBMINE_OFFLINE"),
             "the locale": self.settings.get("WEBMINE_LOCALE"),
             "the time zone": self.settings.get("WEBMINE_TIMEZONE"),
         }
@@ -167,16 +178,16 @@ class GenericSpider(WebmineSpider):
             )
         observer = PageObserver(step, state, visit, response.request)
         observer.note_start()
-        found: list[CrawledRecord | NextRequest] = []
+        found: list[Found] = []
         try:
             if is_sitemap_or_form(step, state):
                 found += self._follow_sitemap_or_form(step, page, observer.state_within(), response)
             elif step.step.discover:
-                found += self._discover(step, page, state, visit, observer)
+                found += self._discover(step, page, state, response, observer)
             elif not (state.list_id and response.status == 204):  # past the last page
                 if self._link_follower and step.is_first:
                     found += self._link_follower.links(page, state)
-                found += self._read(step, page, state, visit, observer)
+                found += self._read(step, page, state, response, observer)
         except PageError as error:
             visit.lose("foreign" if isinstance(error, ForeignPageError) else "failed", str(error))
             visit.reused = False  # the loss is this step's own, and counts
@@ -248,15 +259,21 @@ class GenericSpider(WebmineSpider):
         return requests
 
     def _discover(
-        self, step: StepRules, page: Page, state: RequestState, visit: Visit, observer: PageObserver
-    ) -> Iterator[CrawledRecord | NextRequest]:
+        self,
+        step: StepRules,
+        page: Page,
+        state: RequestState,
+        response: Response,
+        observer: PageObserver,
+    ) -> Iterator[Found]:
         from webmine.traversal.discovering import discover
 
         assert step.step.discover is not None
+        visit = self.visit_of(response.request)
         found = discover(step.step.discover, page, state, visit.url)
         yield from found.requests
         if found.item:
-            yield from self._read(step, found.item, state, visit, observer)
+            yield from self._read(step, found.item, state, response, observer)
         elif found.objection:
             raise ForeignPageError(found.objection)
         else:
@@ -265,9 +282,15 @@ class GenericSpider(WebmineSpider):
                 observer.note_dead_end(page)
 
     def _read(
-        self, step: StepRules, page: Page, state: RequestState, visit: Visit, observer: PageObserver
-    ) -> Iterator[CrawledRecord | NextRequest]:
-        extraction, template = read_page(step, page, state)
+        self,
+        step: StepRules,
+        page: Page,
+        state: RequestState,
+        response: Response,
+        observer: PageObserver,
+    ) -> Iterator[Found]:
+        visit = self.visit_of(response.request)
+        extraction, template = read_page(step, page, state, self.parameters)
         visit.content = comparable_hash([extraction.records, extraction.links])
         count_extraction(step, extraction, visit.counts)
         if not step.matched(extraction):
@@ -283,11 +306,12 @@ class GenericSpider(WebmineSpider):
         )
         observer.note_page(page, extraction, self._closing_steps)
         state = observer.state_within(len(extraction.records))
+        self._edits.note(step, state, response, extraction)
         return self._join.page_read(state, page.url, extraction, visit.content, template)
 
     def _outputs(
         self,
-        found: Iterable[CrawledRecord | NextRequest],
+        found: Iterable[Found],
         response: Response | None,
         visit: Visit | None = None,
         is_start: bool = False,
@@ -300,28 +324,22 @@ class GenericSpider(WebmineSpider):
                     yield request
                 elif not output.state.check:
                     yield from self._outputs(self._join.page_lost(output.state), None, visit)
+            elif isinstance(output, LeftOut):
+                self._leave_out(output, visit or Visit(""))
             elif not self._has_record_hook:
                 yield output
             else:
-                yield from self._through_hook(output, response, visit)
+                yield from through_hook(self, output, response, visit or Visit(""))
 
-    def _through_hook(
-        self, found: CrawledRecord, response: Response | None, visit: Visit | None
-    ) -> Iterator[CrawledRecord]:
-        counts = visit.counts if visit else Counter()
-        try:
-            record = self.process_record(dict(found), response)
-        except CloseSpider:
-            raise
-        except Exception:  # as in a pipeline, it costs this record and not the rest of its page
-            self.logger.exception("process_record failed on a record of %s", found.get("_url"))
-            counts[counters.RECORDS_FAILED] += 1
+    def _leave_out(self, row: LeftOut, visit: Visit) -> None:
+        if row.error:
+            self._warn_once("_where", f"{row.values['_url']}: {row.error}")
+            visit.counts[counters.RECORDS_FAILED] += 1
             return
-        if record is None:
-            counts[counters.DROPPED_BY_HOOK] += 1
-            self.crawler.stats.inc_value(counters.as_stat(counters.DROPPED_BY_HOOK))
-        else:
-            yield CrawledRecord.of(record, found.origin._replace(extracted=found))
+        visit.counts[counters.DROPPED_BY_WHERE] += 1
+        self.crawler.stats.inc_value(counters.as_stat(counters.DROPPED_BY_WHERE))
+        if row.is_certain:
+            visit.observations.append(left_out(row, self.crawl_shape.own_pages))
 
     def _request(self, next_request: NextRequest, step: StepRules, is_start: bool) -> Request:
         state = next_request.state

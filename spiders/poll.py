@@ -18,10 +18,11 @@ from webmine import components, counters
 from webmine.component_setup import visible_secrets
 from webmine.downloader.refusals import MissingLogin
 from webmine.errors import InputError, PageError
+from webmine.extractors.conditions import given_condition
 from webmine.feeds.arguments import count_argument, yes_or_no
 from webmine.feeds.discovery.mining import why_no_feed
 from webmine.feeds.downloading import confirm, moved_to
-from webmine.feeds.model import ENTRY_COLUMNS
+from webmine.feeds.model import STORED_ENTRY_COLUMNS
 from webmine.meta_keys import MAY_BE_PRIVATE, REVISIT_POLICY, STATE, WANTED_KINDS
 from webmine.output.checks import is_all_held_back
 from webmine.page.urls import login_headers, origin_of, page_key
@@ -40,7 +41,7 @@ from webmine.store.feeds_updates import FeedDownload, FeedMove, save_failure, sa
 from webmine.store.location import OFF, store_location
 from webmine.store.runs import RunPlan
 from webmine.traversal.step_counts import count_line
-from webmine.values.columns import URL_COLUMN, Column
+from webmine.values.columns import URL_COLUMN
 from webmine.values.durations import format_duration
 from webmine.values.hashing import hash_bytes
 
@@ -72,13 +73,10 @@ class PollSpider(WebmineSpider):
     """Fetches the stored feeds that are due, and gives their new entries."""
 
     name = "poll"
-    argument_names = ("all", "ids")
+    argument_names = ("all", "ids", "where")
     refuses_other_arguments = True
     declares_all_columns = True
-    columns = (
-        *ENTRY_COLUMNS,
-        *(Column("found", "datetime"), Column("feed", "url"), Column("feed_title"), URL_COLUMN),
-    )
+    columns = (*STORED_ENTRY_COLUMNS, URL_COLUMN)
 
     def prepare(self, settings: BaseSettings) -> None:
         if store_location(settings.get("WEBMINE_STORE")) == OFF:
@@ -86,6 +84,7 @@ class PollSpider(WebmineSpider):
         self._everything = yes_or_no(self.arguments, "all", default=False)
         ids = str(self.arguments.get("ids") or "").replace(",", " ").split()
         self._ids = [count_argument({"ids": text}, "ids", 0) for text in ids]
+        self._where = given_condition(self.arguments.get("where"), self.columns)
         # The next poll is the retry: it honours Retry-After without holding this one up.
         settings.setdict({"RETRY_ENABLED": False, "WEBMINE_MAX_WAIT": MAX_WAIT_SECONDS}, "spider")
         components.FIRST_BYTES.enable(settings)
@@ -164,7 +163,11 @@ class PollSpider(WebmineSpider):
         if has_moved:
             visit.counts[counters.FEEDS_MOVED] += 1
         for entry in entries or ():
-            yield self.record({**entry, "_url": response.url})
+            record = {**entry, "_url": response.url}
+            if self._where is None or self._where.holds(record):
+                yield self.record(record)
+            else:
+                visit.counts[counters.DROPPED_BY_WHERE] += 1
 
     def request_failed(self, failure: Failure) -> Iterable[Any]:
         request: Request = failure.request  # type: ignore[attr-defined]

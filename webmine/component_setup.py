@@ -43,12 +43,17 @@ def file_stem(name: str) -> str:
 
 def enable_components(settings: BaseSettings, rules: Rules, secrets: Secrets) -> None:
     login, steps = rules.config.login, rules.steps.values()
-    if any(step.step.render for step in steps) or (login and login.render):
-        _enable_browser(settings)
-    if login:
-        components.LOGIN.enable(settings)
+    if settings.getbool("WEBMINE_OFFLINE"):
+        _go_offline(settings)
+    else:
+        if any(step.step.render for step in steps) or (login and login.render):
+            _enable_browser(settings)
+        if login:
+            components.LOGIN.enable(settings)
     if settings.get("WEBMINE_EXPLORED"):
         components.EXPLORED_PAGES.enable(settings)
+    if settings.get("WEBMINE_STATUS_FILE"):
+        components.STATUS_FILE.enable(settings)
     if secrets:
         _enable_secrets(settings, secrets)
     if any(field.downloads for step in steps for field in step.fields):
@@ -56,6 +61,13 @@ def enable_components(settings: BaseSettings, rules: Rules, secrets: Secrets) ->
         settings.set("CONCURRENT_ITEMS", 1, "spider")  # keeps a page's records in order
         folder = os.environ.get("WEBMINE_FILES") or settings.get("FILES_STORE")
         settings.set("WEBMINE_FILES", folder or f"{file_stem(rules.name)}-files", "addon")
+
+
+def _go_offline(settings: BaseSettings) -> None:
+    components.OFFLINE.enable(settings, "cmdline")
+    for middleware in components.NOT_OFFLINE:
+        middleware.disable(settings, "cmdline")
+    settings.setdict({"WEBMINE_DRIFT": False, "HTTPCACHE_ENABLED": False}, "cmdline")
 
 
 def _enable_browser(settings: BaseSettings) -> None:

@@ -50,6 +50,7 @@ FEED_STORAGES: dict[str, str] = {
     **dict.fromkeys(("ftp", "ftps"), "webmine.output.remote_storages.GuardedFtpStorage"),
     "s3": "webmine.output.remote_storages.GuardedS3Storage",
     "gs": "webmine.output.remote_storages.GuardedGcsStorage",
+    **dict.fromkeys(("postgresql", "postgres"), "webmine.output.remote_storages.PostgresqlStorage"),
 }
 ITEM_PIPELINES: dict[str, int | None] = {
     "webmine.pipelines.clean.CleanPipeline": 10,
@@ -82,6 +83,13 @@ DEAD_ENDS = _downloader("webmine.middlewares.dead_ends.DeadEndMiddleware", 55)
 LOGIN = _downloader("webmine.middlewares.login.LoginMiddleware", 540)
 # Before Scrapy's HttpCompressionMiddleware, at 590, offers its encodings.
 FIRST_BYTES = _downloader("webmine.middlewares.first_bytes.FirstBytesMiddleware", 585)
+OFFLINE = _downloader("webmine.middlewares.offline.OfflineMiddleware", 949)
+# These would look a host up, ask for robots.txt or store a page.
+NOT_OFFLINE = [
+    _downloader(path, order)
+    for path, order in DOWNLOADER_MIDDLEWARES.items()
+    if order and path.split(".")[2] in ("addresses", "robots", "revisit", "pace")
+]
 # Between the re-visit middleware and the pace, so that what these two change is what is stored.
 SECRET_MASKING = _downloader("webmine.middlewares.secret_masking.SecretMaskingMiddleware", 952)
 RENDER = _downloader("webmine.middlewares.render.RenderMiddleware", 955)
@@ -91,6 +99,7 @@ FEED_DISCOVERY = OptionalComponent(
     "SPIDER_MIDDLEWARES", "webmine.middlewares.feed_discovery.FeedDiscoveryMiddleware", 40
 )
 FILES = OptionalComponent("ITEM_PIPELINES", "webmine.pipelines.files.FilesPipeline", 25)
+STATUS_FILE = OptionalComponent("EXTENSIONS", "webmine.extensions.status_file.StatusFile", -5)
 NO_OUTPUT = OptionalComponent("EXTENSIONS", "webmine.extensions.feed_export.NoOutput", 0)
 FEED_EXPORT = OptionalComponent("EXTENSIONS", "webmine.extensions.feed_export.GuardedFeedExporter")
 REPORTING = OptionalComponent("EXTENSIONS", "webmine.extensions.reporting.Reporting")

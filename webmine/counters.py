@@ -19,6 +19,7 @@ CHECKS = "checks"  # Requests that looked for missing records. They count as no 
 
 NOT_MODIFIED = "revisit/not_modified"  # Pages that answered 304, and were read from the store.
 NOT_DUE = "revisit/not_due"  # Pages that were read from the store with no request.
+OFFLINE = "revisit/offline"  # Pages that an offline run read from the store.
 
 # Skipped pages again, under the `reason` of their refusal. These are the ones that code reads.
 SKIPPED_BUDGET = "skipped/budget"
@@ -33,6 +34,7 @@ RECORDS_FAILED = "records/failed"  # Records on which a hook or a pipeline raise
 DROPPED_DUPLICATE = "dropped/duplicate"
 DROPPED_REQUIRED = "dropped/required"  # A required field had no value.
 DROPPED_KNOWN = "dropped/known"  # Kept, but left out of the output by `only=`.
+DROPPED_BY_WHERE = "dropped/where"
 DROPPED_BY_HOOK = "dropped/hook"  # `process_record` returned None.
 DROPPED_BY_PIPELINE = "dropped/pipeline"  # A user's pipeline raised DropItem.
 

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import IntEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from webmine.run.verdict import Verdict
 
 
 class Exit(IntEnum):
@@ -67,6 +71,18 @@ class OutputError(WebmineError):
 
 class StoreError(WebmineError):
     """The store cannot be opened or written."""
+
+
+class CrawlError(WebmineError):
+    """A crawl that `webmine.crawl` ran has failed. `verdict` is None if it ended with none."""
+
+    def __init__(self, cause: str, verdict: "Verdict | None" = None) -> None:
+        super().__init__(cause)
+        self.verdict = verdict
+
+
+class PartialResultWarning(UserWarning):
+    """A crawl that `webmine.crawl` ran has records, but some may be missing or wrong."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

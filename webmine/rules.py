@@ -7,18 +7,23 @@ import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from webmine.config.files import write_json
 from webmine.config.model import Config
 from webmine.config.sources import read_source
+from webmine.config.url_templates import PARAMETER
 from webmine.config.validation import locate, validate
 from webmine.errors import ConfigError, ForeignPageError, did_you_mean
 from webmine.extractors.field_report import FieldReport
 from webmine.extractors.registry import ExtraExtractors
+from webmine.extractors.shaping import flattened, names_in
 from webmine.extractors.step_rules import StepContext, StepRules
 from webmine.page.page import Page
 from webmine.values.columns import URL_COLUMN, Column, Record, missing_required
+
+if TYPE_CHECKING:
+    from webmine.extractors.conditions import Condition
 
 logger = logging.getLogger(__name__)
 
@@ -65,19 +70,23 @@ class Rules:
             ]
             self.steps = {step.id: step for first in self.first_steps for step in first.walk()}
             self._check_key()
+            self._check_templates()
+            self.where = self._checked_where()
         except ConfigError as error:
             path = error.path[3:] if self.is_wrapper else error.path
             raise locate(ConfigError(error.cause, path), document, source) from None
         # The digest keeps nameless rules from sharing one history in the store.
         self.name = self.config.name or default_name or f"records-{self.digest[:6]}"
 
-    def extract(self, page: Page, typed: bool = True) -> list[Record]:
+    def extract(self, page: Page | str | os.PathLike[str], typed: bool = True) -> list[Record]:
         """Return the records that the first step reads from `page`, as dicts.
 
         Each record also has the page's URL under `_url`. With `typed=False`, values stay text
         instead of being converted to their field's type. A value that cannot be converted is logged
-        as a warning and treated as missing. Records that lack a required field are left out, and a
-        page that is not of a wrapper's template gives none. No link is followed.
+        as a warning and treated as missing. Records that lack a required field or fail `where` are
+        left out, and a page that is not of a wrapper's template gives none. No link is followed.
+
+        `page` may also be a URL, which is fetched as that step would, or the path of a saved page.
 
         Raises `PageError` if the page cannot be read.
 
@@ -87,6 +96,10 @@ class Rules:
         >>> rules.extract(webmine.Page("https://shop.example/", b"<li>Pan <b>12.50</b>"))
         [{'price': 12.5, '_url': 'https://shop.example/'}]
         """
+        if not isinstance(page, Page):
+            from webmine.page_sources import page_from
+
+            page = page_from(page, self)
         step = self.first_steps[0]
         try:
             extraction = step.read(page, typed)
@@ -97,11 +110,28 @@ class Rules:
         for name, message in dict(reversed(extraction.unreadable)).items():
             logger.warning('%s: field "%s": %s', page.url, name, message)
         columns = [field.column for field in step.fields if field.required]
+        found = ({**record, "_url": page.url} for record in extraction.records)
         return [
-            {**record, "_url": page.url}
-            for record in extraction.records
-            if not missing_required(record, columns)
+            self.as_output(record)
+            for record in found
+            if not missing_required(record, columns) and (not typed or self.may_keep(record, step))
         ]
+
+    def may_keep(self, record: Record, step: StepRules | None = None) -> bool:
+        """Tell whether a record meets `where`, or still can when the steps below `step` have run.
+
+        Raises `UnreadableValueError` if its values cannot be compared as `where` says.
+        """
+        if self.where is None:
+            return True
+        unread = self._unread_below[step.id] if step else ()
+        return unread is None or self.where.holds(record, unread) is not False
+
+    def as_output(self, record: Record) -> Record:
+        """Return a record without its fields that have `"output": false`."""
+        if not self._unwritten:
+            return record
+        return {name: value for name, value in record.items() if name not in self._unwritten}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules to `path` as JSON that `load` reads. Raises `OutputError` on failure."""
@@ -110,6 +140,32 @@ class Rules:
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         """The declared keys of a crawl's records, in order, and `_url`."""
+        return tuple(c for c in self._all_columns if c.name not in self._unwritten)
+
+    @property
+    def template_parameters(self) -> list[str]:
+        """The config's parameters that the templates of fields name."""
+        texts = (text for s in self.steps.values() for field in s.fields for text in field.template)
+        return [name for text in texts for name in names_in(text) if name in self.config.parameters]
+
+    @cached_property
+    def _unwritten(self) -> set[str]:
+        fields = [field for step in self.steps.values() for field in step.fields]
+        return {f.field for f in fields} - {f.field for f in fields if f.output}
+
+    @cached_property
+    def _unread_below(self) -> dict[str, set[str] | None]:
+        """For each step, the names that a step below may still give; None if that is any name."""
+        unread: dict[str, set[str] | None] = {}
+        for step in self.steps.values():
+            below = list(step.walk())[1:]
+            names = {field.field for other in below for field in other.fields}
+            names |= {"_url"} if below else set()
+            unread[step.id] = names if all(map(_declares_fields, below)) else None
+        return unread
+
+    @cached_property
+    def _all_columns(self) -> tuple[Column, ...]:
         merged: dict[str, Column] = {}
         for step in self.steps.values():
             for field in step.fields:
@@ -123,13 +179,13 @@ class Rules:
     @cached_property
     def declares_all_columns(self) -> bool:
         """False when some step's keys are known only from its pages, as a table's are."""
-        return all(step.fields or step.step.extractor == "css" for step in self.steps.values())
+        return all(map(_declares_fields, self.steps.values()))
 
     @cached_property
     def digest(self) -> str:
         """A hash that changes whenever the rules would read a page differently."""
         steps = [step.step.model_dump(exclude={"url", "next"}) for step in self.steps.values()]
-        shared = self.config.model_dump(include={"locale", "timezone", "encoding"})
+        shared = self.config.model_dump(include={"locale", "timezone", "encoding", "where"})
         text = json.dumps([list(self.steps), steps, shared], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
@@ -139,6 +195,36 @@ class Rules:
             if name not in names and self.declares_all_columns:
                 cause = f'there is no field "{name}".{did_you_mean(name, names)}'
                 raise ConfigError(cause, ("key", index))
+
+    def _checked_where(self) -> "Condition | None":
+        if self.config.where is None:
+            return None
+        from webmine.extractors.conditions import Condition
+
+        condition = Condition(self.config.where, "where")
+        if self.declares_all_columns:
+            condition.check_against(self._all_columns)
+        return condition
+
+    def _check_templates(self) -> None:
+        """A template may name parameters, and the fields of its step and of those above."""
+        for step in self.steps.values():
+            above = [other for other in self.steps.values() if step.is_below(other)]
+            made = [(path, field) for path, field in flattened(step.step.data) if field.template]
+            known = {"_url", *self.config.parameters}
+            known |= {f.field for f in step.fields if not f.template}
+            for other in (*above, step):
+                known |= {name for url in other.step.url for name in PARAMETER.findall(url)}
+            known |= {field.field for other in above for field in other.fields}
+            for path, field in made if all(map(_declares_fields, above)) else ():
+                for name in {n for text in field.template for n in names_in(text)} - known:
+                    cause = f'there is no field "{name}" before it.{did_you_mean(name, known)}'
+                    raise ConfigError(cause, (*step.path, *path, "template"))
+                known.add(field.field)
+
+
+def _declares_fields(step: StepRules) -> bool:
+    return bool(step.fields) or step.step.extractor == "css"
 
 
 def load(

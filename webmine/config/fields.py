@@ -19,7 +19,9 @@ URL_ATTRIBUTES = frozenset({"href", "src", "data-src", "data-href", "data-origin
 # The keys of a field that act on a value after it has been found.
 CLEANING_KEYS = ("remove", "replace", "regex", "type", "format", "year", "default", "required")
 _MARKUP_KEYS = ("xpath", "label", "heading", "within", "from_link", "attr")
-_FINDING_KEYS = ("find", *_MARKUP_KEYS, "data", "extractor")
+_FINDING_KEYS = ("find", *_MARKUP_KEYS, "data", "extractor", "from_page", "lookup")
+# These make sense only in a field that becomes a column, and not inside a nested record.
+_COLUMN_KEYS = ("explode", "template", "output")
 
 Strings = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
@@ -47,6 +49,17 @@ class Download(Model):
 
     max_mb: float = pydantic.Field(default=50, gt=0, le=2_048)
     """A larger file is not saved."""
+
+
+class Lookup(Model):
+    """In JSON: read the field from the entry that an id of the record stands for."""
+
+    id: str
+    """JMESPath from the record to the id, or to a list of ids."""
+    entries: str = pydantic.Field(alias="in")
+    """JMESPath from the top of the JSON to the entries: a list, or an object with ids as keys."""
+    by: str | None = None
+    """JMESPath from an entry to its id. Absent: `id` in a list, and the key in an object."""
 
 
 class Field(Model):
@@ -78,6 +91,12 @@ class Field(Model):
     """In a css step, read this field from the page's data. `find` is then JMESPath."""
     options: dict[str, Any] = added_key({})
     """The options of the field's own `extractor`."""
+    from_page: bool = added_key(False)
+    """Read from the whole page, or from the top of the JSON, and not from the record."""
+    lookup: Lookup | None = added_key(None)
+    """In JSON: read from the entry that an id of the record stands for."""
+    template: Strings = added_key([])
+    """Make the value of other fields, as in `{date} {time}`. A list is tried in order."""
     without: str | None = None
     """CSS for parts of the element to leave out of its text."""
     hidden: bool = added_key(False)
@@ -102,6 +121,10 @@ class Field(Model):
     """Give a list of all matches."""
     data: list[Field] = []
     """The fields of a nested record."""
+    explode: bool = added_key(False)
+    """Give a row for each match, with the record's other fields. Nested fields become columns."""
+    output: bool = added_key(True)
+    """`false` leaves the field out of the records. Templates, links and `where` still see it."""
     default: Any = None
     """The value when nothing is found."""
     required: bool = False
@@ -113,6 +136,11 @@ class Field(Model):
     def is_constant(self) -> bool:
         """Whether the field has a `value`, and so reads nothing from the page."""
         return "value" in self.model_fields_set
+
+    @property
+    def reads_record(self) -> bool:
+        """Whether the value is found in the record itself, and so shows that one is there."""
+        return not (self.is_constant or self.template or self.from_page)
 
     @property
     def downloads(self) -> bool:
@@ -135,10 +163,13 @@ class Field(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _read_download_as_link(cls, written: Any) -> Any:
+    def _add_implied_keys(cls, written: Any) -> Any:
         if not isinstance(written, dict):
             return written
         keys = {str(key).lower() for key, value in written.items() if value}
+        if "explode" in keys and "many" not in keys:
+            written = {k: v for k, v in written.items() if str(k).lower() != "many"}
+            written["many"] = True
         is_link = "download" in keys and "type" not in keys and "data" not in keys
         return {**written, "type": "url"} if is_link else written
 
@@ -182,6 +213,28 @@ class Field(Model):
         return self
 
     @model_validator(mode="after")
+    def _check_shaping(self) -> Self:
+        for key in (*_FINDING_KEYS, "value", "many") if self.template else ():
+            if getattr(self, key) or (key == "value" and self.is_constant):
+                raise problem('has no meaning beside "template"', key)
+        for key in ("heading", "within", "from_link", "lookup") if self.from_page else ():
+            if getattr(self, key):
+                raise problem('has no meaning beside "from_page"', key)
+        for key in ("required", "download") if not self.output else ():
+            if getattr(self, key):
+                raise problem('has no meaning in a field with "output": false', key)
+        for key in ("required", "default", "output") if self.explode and self.data else ():
+            if key in self.model_fields_set:
+                raise problem('has no meaning beside "explode"; put it in a nested field', key)
+        for index, child in enumerate(self.data):
+            if child.from_page:
+                raise problem("has no meaning in a nested field", "data", index, "from_page")
+            for key in _COLUMN_KEYS if not self.explode else ():
+                if getattr(child, key) != Field.model_fields[key].default:
+                    raise problem('needs "explode" in the field around it', "data", index, key)
+        return self
+
+    @model_validator(mode="after")
     def _check_date_keys(self) -> Self:
         is_date = self.type in ("date", "datetime")
         if self.year and not is_date:
@@ -204,6 +257,18 @@ def check_unique_names(fields: Sequence[Field]) -> None:
         if field.field in seen:
             raise problem(f'two fields are named "{field.field}"', "data", index, "field")
         seen.add(field.field)
+    exploding = [index for index, field in enumerate(fields) if field.explode]
+    if len(exploding) > 1:
+        cause = "only one field of a record can be exploded; nest one in the other"
+        raise problem(cause, "data", exploding[1], "explode")
+    for index in exploding:
+        for name in _row_names(fields[index].data) & (seen - {fields[index].field}):
+            raise problem(f'gives a second field named "{name}"', "data", index, "explode")
     for index, field in enumerate(fields):
         for name in seen.intersection(column.name for column in field.file_columns):
             raise problem(f'adds "{name}", which is already a field', "data", index, "download")
+
+
+def _row_names(fields: Sequence[Field]) -> set[str]:
+    groups = (_row_names(f.data) if f.explode and f.data else {f.field} for f in fields)
+    return {name for group in groups for name in group}

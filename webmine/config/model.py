@@ -12,7 +12,7 @@ from webmine.config.fields import Strings
 from webmine.config.login import Login
 from webmine.config.secrets import SECRET
 from webmine.config.steps import Step, check_headers
-from webmine.config.validation import Model, as_list, lower_case, number_as_text, problem
+from webmine.config.validation import Model, added_key, as_list, lower_case, number_as_text, problem
 from webmine.errors import did_you_mean
 from webmine.page.decoding import codec_for
 from webmine.values.durations import parse_duration
@@ -20,7 +20,7 @@ from webmine.values.durations import parse_duration
 CONFIG_VERSION = 1
 NAMED_FREQUENCIES = ("hourly", "daily", "weekly", "monthly")
 
-Format = Literal["json", "jsonl", "csv", "xml", "xlsx", "parquet", "atom"]
+Format = Literal["json", "jsonl", "csv", "xml", "xlsx", "parquet", "atom", "sqlite", "duckdb"]
 
 
 class Politeness(Model):
@@ -49,6 +49,8 @@ class Config(Model):
     """With no -o or -O, records go to `<name>.<format>`."""
     key: Strings = []
     """The fields that identify a record."""
+    where: str | None = added_key(None)
+    """A JMESPath condition, such as ``price < `20` ``. Only records that meet it are kept."""
     dedupe: bool = True
     """Drop repeated records."""
     allow_empty: bool = False

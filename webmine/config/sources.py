@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from webmine.config.files import parse_json, read_json
+from webmine.config.project_files import find_file, is_in_egg
 from webmine.errors import InputError, did_you_mean
 from webmine.page.decoding import decode
 
@@ -33,13 +34,14 @@ def read_source(source: str | os.PathLike[str] | dict[str, Any]) -> ConfigSource
     # On a Scrapyd node, what was deployed outranks whatever lies in the daemon's folder.
     if "SCRAPYD_EGG" in os.environ and name.removeprefix("configs/") in shipped:
         return _shipped_source(name.removeprefix("configs/"), shipped)
-    for path in (Path(text).expanduser(), Path(f"{name}.json"), Path("configs", f"{name}.json")):
-        if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (never raise)
-            return ConfigSource(read_json(path), str(path), path.stem, path.parent)
+    if path := find_file(text, f"{name}.json", f"configs/{name}.json"):
+        return ConfigSource(read_json(path), str(path), path.stem, path.parent)
     if name in shipped:
         return _shipped_source(name, shipped)
     nearby = [str(path) for path in Path().glob("*.json")]
     hint = did_you_mean(text, [*nearby, *shipped])
+    if is_in_egg():
+        hint += " The egg lacks it: deploy with `webmine cluster deploy`, or list it in setup.py."
     raise InputError(f"{text}: there is no such file, and no such name in configs/.{hint}")
 
 

@@ -1,20 +1,34 @@
 """Read a file of URLs: one a line, or a spreadsheet's export with a column of them."""
 
 import csv
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from webmine.config.files import read_text
+from webmine.config.project_files import find_file
 from webmine.config.url_templates import check_web_url
 from webmine.errors import InputError
 
 _HEADERS = ("url", "urls", "link", "links", "address", "website", "_url")
 
 
+def given_urls(given: str | os.PathLike[str]) -> list[str]:
+    """Read the file that an argument names. A text of several lines is the list itself."""
+    name = os.fspath(given)
+    if "\n" in name:
+        return _urls_in(name, "urls")
+    return read_urls(find_file(name, f"configs/{name}") or Path(name).expanduser())
+
+
 def read_urls(path: Path) -> list[str]:
     """Blank lines, lines that begin with `#`, and a title above the header are passed over."""
-    lines = read_text(path).split("\n")
+    return _urls_in(read_text(path), str(path))
+
+
+def _urls_in(text: str, place: str) -> list[str]:
+    lines = text.split("\n")
     urls, number = [], 0
     try:
         for number, cell in _column_below_header(lines) or _first_cells(lines):  # noqa: B007
@@ -22,9 +36,9 @@ def read_urls(path: Path) -> list[str]:
             if url and not url.startswith("#"):
                 urls.append(_checked(url))
     except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: line {number}: {error}") from None
+        raise InputError(f"{place}: line {number}: {error}") from None
     if not urls:
-        raise InputError(f"{path}: has no URLs")
+        raise InputError(f"{place}: has no URLs")
     return urls
 
 

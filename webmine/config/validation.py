@@ -31,6 +31,8 @@ _SYNONYMS = {
     "attribute": ["attr"],
     "css": ["find", "selector"],
     "fields": ["data"],
+    "filter": ["where"],
+    "flatten": ["explode"],
     "multiple": ["many"],
     "name": ["field"],
     "next_page": ["paginate"],

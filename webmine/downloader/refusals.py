@@ -46,6 +46,13 @@ class MissingLogin(RefusedRequest):
     is_failure = True
 
 
+class NotStored(RefusedRequest):
+    """The crawl is offline, and the store has no copy of the page."""
+
+    reason = "offline"
+    is_failure = True
+
+
 class OutOfScope(RefusedRequest):
     """The URL is outside `allowed_domains`, WEBMINE_SCOPE, WEBMINE_ALLOW or WEBMINE_DENY."""
 

@@ -135,6 +135,8 @@ def signatures(rules: Rules, step: StepRules) -> dict[str, int]:
     lineage = [other for other in rules.steps.values() if other is step or step.is_below(other)]
     finding_keys = step.step.model_dump(exclude=_KEYS_HASHED_APART, exclude_defaults=True)
     route = [(above.step.url, above.step.follow) for above in lineage]
+    if rules.config.where and not step.is_first:  # it decides which pages the step gets
+        shared["where"] = rules.config.where
     parts: dict[str, Any] = {
         "records": [finding_keys, route, shared],
         "paginate": step.step.model_dump(include={"paginate"}),

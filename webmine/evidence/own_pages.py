@@ -32,7 +32,8 @@ class OwnPages:
         # Without a plain GET, a page's address alone does not give its record.
         self.can_ask_last_page = not any(map(_sends_data, last_steps))
         self.last_step = last_steps[0] if len(last_steps) == 1 else None
-        self._link_names = [*rules.config.key, "url"]
+        self.key = rules.config.key
+        self._link_names = [*self.key, "url"]
 
     def last_page(self, record: Mapping[str, Any]) -> str | None:
         """Return the page that the record was read from, unless that is a paged list."""

@@ -21,7 +21,7 @@ from webmine.run.run import Run
 from webmine.run.visit import Visit
 from webmine.store.differences import StoredRecord
 from webmine.store.observations import Observation
-from webmine.traversal.joining import Join, NextRequest
+from webmine.traversal.joining import Found, Join, LeftOut, NextRequest
 from webmine.traversal.reading import read_page
 from webmine.traversal.request_state import CrawledRecord, RequestState
 from webmine.traversal.sitemaps_and_forms import follow_sitemap_or_form, is_sitemap_or_form
@@ -72,7 +72,7 @@ class RecordChecker:
             if is_sitemap_or_form(step, state):
                 within, arguments = observer.state_within(), self._join.arguments
                 return [*follow_sitemap_or_form(step, page, within, arguments, visit.url)]
-            extraction, template = read_page(step, page, state)
+            extraction, template = read_page(step, page, state, self._join.arguments)
         except PageError as error:
             visit.lose("foreign" if isinstance(error, ForeignPageError) else "failed", str(error))
             observer.note_loss(page)
@@ -96,7 +96,7 @@ class SoughtRecords:
 
     def __init__(self, rules: Rules, own_pages: OwnPages, missing: Iterable[StoredRecord]) -> None:
         self._key = rules.config.key
-        self._names = [field.field for step in rules.steps.values() for field in step.fields]
+        self._names = [column.name for column in rules.columns if column.name != "_url"]
         self._pages: set[int] = set()
         self._marks: set[int] = set()
         for record in missing:
@@ -104,11 +104,11 @@ class SoughtRecords:
             self._pages |= own_pages.hashes(values)
             self._marks.add(self._mark(values))
 
-    def among(
-        self, found: Iterable[CrawledRecord | NextRequest]
-    ) -> Iterator[CrawledRecord | NextRequest]:
+    def among(self, found: Iterable[Found]) -> Iterator[CrawledRecord | NextRequest]:
         """Yield those rows, and the requests for the list's further pages."""
         for output in found:
+            if isinstance(output, LeftOut):
+                continue
             if not isinstance(output, NextRequest):
                 is_sought = self._mark(output) in self._marks
             elif output.state.check:

@@ -9,17 +9,20 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from webmine.evidence import confirmation
+from webmine.evidence import confirmation, edits
 from webmine.evidence.confirmation import Findings
+from webmine.evidence.edits import SiteChanges
+from webmine.evidence.left_out import LeftOutRows
 from webmine.evidence.linked_pages import found_by_page, judge_lost_pages, lost_pages
 from webmine.evidence.lists import KINDS_READ, ListReading, lists_of
 from webmine.evidence.observing import FOLLOWED_LINKS
 from webmine.evidence.own_pages import OwnPages, page_hash
 from webmine.evidence.removals import ListChange, MissingRecord, RemovalJudge
+from webmine.evidence.rereading import RUNS_LOOKED_AT, is_edited
 from webmine.store import doubts, runs
 from webmine.store import observations as kinds
 from webmine.store.differences import Differences, StoredRecord
-from webmine.store.observations import Observation
+from webmine.store.observations import LEFT_OUT, Observation
 from webmine.store.records import FoundRecord
 
 if TYPE_CHECKING:
@@ -47,12 +50,13 @@ class CrawlShape:
     can_read_again: bool
     # Every list is a start page.
     lists_are_given: bool
+    rules: Rules
 
     @classmethod
     def of(cls, rules: Rules, can_read_again: bool, follows_links: bool) -> CrawlShape:
         steps = rules.steps.values()
         has_links = follows_links or any(s.next or s.step.sitemap or s.step.discover for s in steps)
-        return cls(OwnPages(rules), bool(rules.config.key), can_read_again, not has_links)
+        return cls(OwnPages(rules), bool(rules.config.key), can_read_again, not has_links, rules)
 
 
 @dataclass
@@ -79,6 +83,7 @@ class Reviewer:
         is_complete = is_complete and not self._differences.is_overtaken
         earlier = doubts.of_dataset(connection, run.dataset)
         self._findings = Findings(earlier, time.time(), is_complete)
+        self._is_edited = is_edited(shape.rules, runs.before(connection, run, RUNS_LOOKED_AT))
         before = runs.last_in_history(connection, run.dataset, run.scope)
         details = before.details if before else {}
         self._usual_faults = set(details.get(LIST_FAULTS, ()))
@@ -107,6 +112,8 @@ class Reviewer:
         review.missing = [r for r in unseen if r.key not in new_keys and r.id not in judged]
 
         lists = self._lists(has_missing=bool(review.missing))
+        if self._is_edited and stored_count:
+            review.missing = self._set_edits_aside(review.missing, unseen, lists)
         self._withhold_cut_rows(lists.values(), has_missing=bool(review.missing))
         changes = self._changes(review, unseen, lists, is_wave) if review.missing else {}
         for page in suspects:
@@ -125,6 +132,37 @@ class Reviewer:
         review.to_ask, review.to_read_again = judge.to_ask, judge.to_read_again
         review.details = self._details(lists.values())
         return review
+
+    def _set_edits_aside(
+        self,
+        missing: list[StoredRecord],
+        unseen: Sequence[StoredRecord],
+        lists: Mapping[int, ListReading],
+    ) -> list[StoredRecord]:
+        """Plan what an edit of the rules accounts for, and return the other missing records."""
+        findings, rules = self._findings, self._shape.rules
+        site = SiteChanges(self._observed(*edits.KINDS_READ), self._observed(*kinds.SUSPECT_KINDS))
+        plan = findings.plan.edits = doubts.RuleEdits()
+        fields = [field for step in rules.steps.values() for field in step.fields]
+        read = {f.field for f in fields} - {f.field for f in fields if f.template}
+        for found in self._differences.new_versions():
+            if (unchanged := site.edited_fields(found, read)) is not None:
+                plan.news[found.key] = sorted(unchanged)
+        is_sound = not any(reading.faults or reading.obstacle for reading in lists.values())
+        if not (missing and findings.is_complete and site.is_all_seen and is_sound):
+            return missing
+        the_sites = site.taken_away(unseen) | findings.earlier.keys()
+        # No two readings show that a sitemap or a menu has dropped a page.
+        is_listed = not any(s.step.sitemap or s.step.discover for s in rules.steps.values())
+        seen = {page_hash(page.url) for page in self._observed(kinds.PAGE, kinds.ITEM)}
+        for record in missing:
+            is_seen = page_hash(str(json.loads(record.data).get("_url"))) in seen
+            if not (is_seen or (is_listed and record.listing != FOLLOWED_LINKS)):
+                the_sites.add(record.id)
+            elif record.id not in the_sites:
+                plan.removed.append(record.id)
+                findings.remove(record.id)
+        return [record for record in missing if record.id in the_sites]
 
     def _details(self, lists: Collection[ListReading]) -> dict[str, Any]:
         findings = self._findings
@@ -208,8 +246,14 @@ class Reviewer:
         if is_wave:  # the pages of live records say that they are gone, too
             answers = {p: kinds.UNCLEAR if a == kinds.GONE else a for p, a in answers.items()}
         own_pages = self._shape.own_pages
+        left_out = LeftOutRows(kinds.of_run(self._connection, self._run.id, LEFT_OUT), own_pages)
+        for listing, position in left_out.last_positions.items():  # the list still reaches so far
+            _raise_to(last_before, listing, position)
         for record in review.missing:
             listing, values = record.listing or only_list, json.loads(record.data)
+            if left_out.has(values):
+                self._findings.remove(record.id)
+                continue
             own_page, link = own_pages.to_ask(values, read), own_pages.link(values)
             last_page = own_pages.last_page(values) if own_pages.can_ask_last_page else None
             is_read = bool(last_page) and read.get(page_hash(last_page or ""), listing) != listing

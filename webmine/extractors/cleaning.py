@@ -89,7 +89,6 @@ class RecordCleaner:
 
     def __init__(self, fields: Sequence[Field]) -> None:
         self.by_name = {declared.field: FieldCleaner(declared) for declared in fields}
-        self.defaults = {declared.field: declared.default for declared in fields}
 
     def clean(self, raw: Mapping[str, Any], cleaning: Cleaning) -> Record:
         """Return the declared fields in order; with none declared, the record's own."""

@@ -12,6 +12,7 @@ from webmine.extractors.css import checked
 from webmine.extractors.flight import FLIGHT_VARIABLE, component_properties, is_flight, stream_in
 from webmine.extractors.json_fields import Expression, JsonFieldReader, with_public_keys
 from webmine.extractors.json_text import read_document, script_values
+from webmine.extractors.lookups import JsonDocument
 from webmine.extractors.payloads import is_packed, payloads_in, unpacked
 from webmine.extractors.protocol import OWN_LINK
 from webmine.extractors.references import resolved
@@ -52,9 +53,10 @@ class JsonExtractor:
                 # An error must not look like the list's end, or later records would count as
                 # removed.
                 raise PageError(f"the API answered with an error: {message}")
+            whole = JsonDocument(document)
             for entry in found if isinstance(found, list) else [found]:
                 if entry not in (None, {}):
-                    yield self._record(entry)
+                    yield self._record(entry, whole)
 
     def documents(self, page: Page) -> list[Any]:
         """Return the JSON values that the selector runs on.
@@ -130,9 +132,9 @@ class JsonExtractor:
             source = node.attributes.get(attribute.lower()) if attribute else node.text()
             yield from script_values(source or "", self._options.variable)
 
-    def _record(self, entry: Any) -> dict[str, Any]:
+    def _record(self, entry: Any, document: JsonDocument) -> dict[str, Any]:
         if self._readers:
-            record = {reader.name: reader.read(entry) for reader in self._readers}
+            record = {reader.name: reader.read(entry, document) for reader in self._readers}
         elif isinstance(entry, dict):
             record = with_public_keys(entry)
         elif isinstance(entry, list):

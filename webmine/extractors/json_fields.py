@@ -12,12 +12,13 @@ from webmine.config.fields import Field
 from webmine.errors import ConfigError, PageError
 from webmine.extractors.css import JsonPath
 from webmine.extractors.json_functions import AddedFunctions
+from webmine.extractors.lookups import IdLookup, JsonDocument
 from webmine.page.text import visible_text
 from webmine.page.tree import parse
 
 MAX_EXPRESSION_LENGTH = 4_000
 
-_OPTIONS = jmespath.Options(custom_functions=AddedFunctions())
+OPTIONS = jmespath.Options(custom_functions=AddedFunctions())
 _KEYS_FOR_HTML = ("xpath", "label", "attr", "heading", "within", "without")
 # "a<b and c>d" is no HTML, so a tag counts only if it closes, or is one that needs no closing.
 _MARKUP = r"{lt}(?:/[a-z][a-z0-9]*|(?:br|hr|p|li) ?/?){gt}|{lt}img "
@@ -51,7 +52,7 @@ class Expression:
 
     def _search(self, value: Any) -> Any:
         try:
-            return self._parsed.search(value, _OPTIONS)
+            return self._parsed.search(value, OPTIONS)
         except (JMESPathTypeError, TypeError):  # such as join() on a value that this record lacks
             return None
 
@@ -70,6 +71,13 @@ class JsonFieldReader:
         self._field = field
         self._finds = [Expression(find, *path, "find", i) for i, find in enumerate(field.find)]
         self._children: Sequence[JsonFieldReader] = self.for_fields(field.data, path)
+        self._lookup = None
+        if lookup := field.lookup:
+            self._lookup = IdLookup(
+                Expression(lookup.id, *path, "lookup", "id").search,
+                Expression(lookup.entries, *path, "lookup", "in").search,
+                Expression(lookup.by, *path, "lookup", "by").search if lookup.by else None,
+            )
         is_edited = field.data or field.regex or field.remove or field.replace
         self._keeps_lists = not is_edited and "type" not in field.model_fields_set
         self._wants_text = field.type == "text" and "type" in field.model_fields_set
@@ -78,14 +86,27 @@ class JsonFieldReader:
     def for_fields(cls, fields: Sequence[Field], path: JsonPath = ()) -> list[Self]:
         return [cls(field, (*path, "data", index)) for index, field in enumerate(fields)]
 
-    def read(self, record: Any) -> Any:
-        found = self._find(record)
+    def read(self, record: Any, document: JsonDocument | None = None) -> Any:
+        """`document` is the JSON that the record stands in."""
+        if document and self._field.from_page:
+            return document.once(self, lambda top: self._shaped(self._find(top), document))
+        if self._lookup:
+            entries = self._lookup.entries_for(record, document or JsonDocument(record))
+            if isinstance(entries, list):
+                return self._shaped(list(map(self._find_in_entry, entries)), document)
+            return self._shaped(self._find_in_entry(entries), document)
+        return self._shaped(self._find(record), document)
+
+    def _shaped(self, found: Any, document: JsonDocument | None) -> Any:
         if not isinstance(found, list):
-            return self._value(found)
-        values = [self._value(entry) for entry in found]
+            return self._value(found, document)
+        values = [self._value(entry, document) for entry in found]
         if self._field.many or self._keeps_lists:
             return values or None
         return values[0] if values else None
+
+    def _find_in_entry(self, entry: Any) -> Any:
+        return entry if self._children and not self._finds else self._find(entry)
 
     def _find(self, record: Any) -> Any:
         if not self._finds:
@@ -93,9 +114,9 @@ class JsonFieldReader:
         found = (expression.search(record) for expression in self._finds)
         return next((value for value in found if value not in (None, "", [], {})), None)
 
-    def _value(self, value: Any) -> Any:
+    def _value(self, value: Any, document: JsonDocument | None) -> Any:
         if self._children and value is not None:
-            return {child.name: child.read(value) for child in self._children}
+            return {child.name: child.read(value, document) for child in self._children}
         value = self._simplified(value)
         if isinstance(value, str):
             return value if self._field.type == "html" else without_markup(value)

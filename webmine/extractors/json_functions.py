@@ -7,7 +7,7 @@ from jmespath.functions import Functions, signature
 
 
 class AddedFunctions(Functions):
-    """`items`, `zip` and `divide`. The library finds a function by its method's name."""
+    """`items`, `zip`, `divide` and `lower`. The library finds each by its method's name."""
 
     @signature({"types": ["object"]})
     def _func_items(self, members: dict[str, Any]) -> list[list[Any]]:
@@ -20,3 +20,7 @@ class AddedFunctions(Functions):
     @signature({"types": ["number"]}, {"types": ["number"]})
     def _func_divide(self, number: float, divisor: float) -> float:
         return float(Decimal(str(number)) / Decimal(str(divisor)))
+
+    @signature({"types": ["string"]})
+    def _func_lower(self, text: str) -> str:
+        return text.lower()

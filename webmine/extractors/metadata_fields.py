@@ -8,6 +8,7 @@ from webmine.config.fields import Field
 from webmine.config.validation import as_list
 from webmine.extractors.css import JsonPath
 from webmine.extractors.json_fields import Expression, JsonFieldReader
+from webmine.extractors.lookups import JsonDocument
 from webmine.extractors.metadata_amounts import AMOUNT_KEYS
 from webmine.extractors.property_shapes import STEP_KEYS, shaped, simplified, steps_in
 from webmine.extractors.text_reading import has_edges, without_edges
@@ -42,8 +43,8 @@ class MetadataFieldReader(JsonFieldReader):
         # The names of several authors have the shape of the authors.
         self._shape_key = keys[-2] if len(keys) > 1 and keys[-1] in _NAMING_KEYS else keys[-1]
 
-    def read(self, record: Any) -> Any:
-        value = super().read(record)
+    def read(self, record: Any, document: JsonDocument | None = None) -> Any:
+        value = super().read(record, document)
         field = self._field
         if value is None or field.many or not self._key or not self._keeps_lists:
             return value

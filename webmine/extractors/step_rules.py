@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +20,17 @@ from webmine.config.url_templates import PARAMETER, UrlTemplate
 from webmine.config.validation import json_path
 from webmine.errors import ConfigError, InputError, did_you_mean
 from webmine.extractors.cleaning import Cleaning, RecordCleaner
+from webmine.extractors.field_sources import (
+    page_readers,
+    with_other_fields,
+    without_other_fields,
+)
 from webmine.extractors.more_pages import FIRST_PAGE, MorePage, PagePosition
 from webmine.extractors.page_dates import dates_of
 from webmine.extractors.pager import Pager
 from webmine.extractors.protocol import OWN_LINK, UNREADABLE, Extractor
 from webmine.extractors.registry import ExtraExtractors, find_extractor
+from webmine.extractors.shaping import TemplateField, exploded, flattened
 from webmine.extractors.written_tree import extract_from_either_tree
 from webmine.page.page import Page
 from webmine.page.submission import sending_codec
@@ -96,9 +104,8 @@ class StepRules:
             if self.is_first:
                 _check_start_urls(step)
             self.step = _with_wrapper_read(step, context.folder)
-            self.extractor = find_extractor(step.extractor, context.extractors)(
-                _without_constants(self.step)
-            )
+            self.extractor = _extractor_for(self.step, context.extractors)
+            self._page_readers = page_readers(step)
             self._pager = _pager_for(step, self.extractor)
         except ConfigError as error:
             raise ConfigError(error.cause, (*path, *error.path)) from None
@@ -106,8 +113,11 @@ class StepRules:
         if hasattr(self.extractor, "conventions"):
             self.extractor.conventions = Conventions(self._config.locale, self._config.timezone)
         self.pages_automatically = self._pager is not None and self._pager.is_auto
-        self.fields: Sequence[Field] = _with_constants(getattr(self.extractor, "fields", ()), step)
-        self._cleaner = RecordCleaner(self.fields)
+        self._declared = with_other_fields(getattr(self.extractor, "fields", ()), step)
+        self.fields: Sequence[Field] = [field for _, field in flattened(self._declared)]
+        self._cleaner = RecordCleaner(self._declared)
+        self._explodes = any(field.explode for field in self._declared)
+        self._made = [TemplateField(field) for field in self.fields if field.template]
         self._types = {field.type for field in _with_nested(self.fields)}
         self._needs_page_dates = any(isinstance(f.year, str) for f in _with_nested(self.fields))
         if hasattr(self.extractor, "timezone"):
@@ -131,40 +141,82 @@ class StepRules:
         for child in self.next:
             yield from child.walk()
 
-    def read(self, page: Page, typed: bool = True, place: PagePosition = FIRST_PAGE) -> Extraction:
+    def unshaped(self) -> StepRules:
+        """Return the step as it reads its elements: one record for each, with no template."""
+        if not (self._explodes or self._made):
+            return self
+        plain = copy.copy(self)
+        plain.fields, plain._explodes, plain._made = self._declared, False, []
+        return plain
+
+    def read(
+        self,
+        page: Page,
+        typed: bool = True,
+        place: PagePosition = FIRST_PAGE,
+        above: Mapping[str, Any] | None = None,
+    ) -> Extraction:
         """Return the `Extraction` of a page. Raises `PageError` if the page cannot be read.
 
-        With `typed=False`, values stay text. `place` says which page of its list this is.
+        With `typed=False`, values stay text. `place` says which page of its list this is. `above`
+        has the values of the steps above, for templates.
         """
-        if self._config.encoding and page.forced_encoding != self._config.encoding:
-            page = page.read_as(self._config.encoding)
+        page = self._as_configured(page)
         page.remarks.clear()  # a learner may have tried other rules on it
-        cleaning = Cleaning(self._conventions(page), typed)
-        if self._needs_page_dates:
-            cleaning.page_dates = dates_of(page)
+        cleaning = self.cleaning_for(page, typed)
         records, links = [], []
-        for raw in self._raw_records(page):
+        outside = {**self._config.parameters, **(above or {}), "_url": page.url}
+        for raw in self._with_page_values(page):
             record = self._cleaner.clean(raw, cleaning)
             if UNREADABLE in raw:
                 cleaning.unreadable += map(tuple, raw[UNREADABLE])
-            records.append(record)
-            links.append(self._links(page, record, raw.get(OWN_LINK)) if self.next else [])
+            is_shaped = self._explodes or self._made
+            for row in self._rows(record, outside, cleaning) if is_shaped else (record,):
+                records.append(row)
+                links.append(self._links(page, row, raw.get(OWN_LINK)) if self.next else [])
         more_pages = self._more_pages(page, records, place, cleaning)
         codec = sending_codec(page.decoded.codec) if self._templates else "utf-8"
         return Extraction(
             records, links, more_pages, cleaning.unreadable, codec, page.take_remarks()
         )
 
+    def raw_rows(self, page: Page) -> Iterator[Mapping[str, Any]]:
+        """Yield the page's rows as the extractor gives them, before any value is cleaned."""
+        for raw in self._with_page_values(self._as_configured(page)):
+            yield from exploded(raw, self._declared) if self._explodes else (raw,)
+
+    def cleaning_for(self, page: Page, typed: bool = True) -> Cleaning:
+        """Return how the step's values are to be read on this page."""
+        cleaning = Cleaning(self._conventions(page), typed)
+        if self._needs_page_dates:
+            cleaning.page_dates = dates_of(page)
+        return cleaning
+
     def matched(self, extraction: Extraction) -> bool:
         """Tell whether the page gave any link, or any value but defaults and constants."""
-        defaults = self._cleaner.defaults
-        constants = {field.field for field in self.fields if field.is_constant}
+        defaults = {field.field: field.default for field in self.fields}
+        is_read = any(field.reads_record for field in self.fields)
+        constants = {
+            field.field
+            for field in self.fields
+            if not field.reads_record and (is_read or not field.from_page)
+        }
         return any(extraction.links) or any(
             value not in (None, [], defaults.get(name))
             for record in extraction.records
             for name, value in record.items()
             if name not in constants
         )
+
+    def _rows(self, record: Record, outside: Record, cleaning: Cleaning) -> Iterator[Record]:
+        for found in exploded(record, self._declared) if self._explodes else (record,):
+            row = {f.field: found[f.field] for f in self.fields}
+            own = {name: value for name, value in row.items() if value is not None}
+            for made in self._made:
+                own.pop(made.name, None)  # its default is no part of it
+                row[made.name] = value = made.value(ChainMap(own, outside), cleaning)
+                own |= {} if value is None else {made.name: value}
+            yield row
 
     def _more_pages(
         self, page: Page, records: list[Record], place: PagePosition, cleaning: Cleaning
@@ -186,6 +238,15 @@ class StepRules:
     def _pages_in_browser(self) -> bool:
         plan = self.step.render.plan if self.step.render else []
         return any(action.verb in REPEATING_VERBS for action in plan)
+
+    def _as_configured(self, page: Page) -> Page:
+        encoding = self._config.encoding
+        return page.read_as(encoding) if encoding and page.forced_encoding != encoding else page
+
+    def _with_page_values(self, page: Page) -> Iterable[Mapping[str, Any]]:
+        of_page = {reader.name: reader.read(page, page.root) for reader in self._page_readers}
+        found = self._raw_records(page)
+        return ({**raw, **of_page} for raw in found) if of_page else found
 
     def _raw_records(self, page: Page) -> Iterable[Mapping[str, Any]]:
         if self.step.render:
@@ -268,23 +329,15 @@ def _check_start_urls(step: Step) -> None:
             raise ConfigError(str(error), ["url", index]) from None
 
 
-def _without_constants(step: Step) -> Step:
-    """Keep from an extractor the fields that it has nothing to read for."""
-    read = [field for field in step.data if not field.is_constant]
-    is_only_constants = step.extractor == "css" and not read
-    return step if is_only_constants else step.model_copy(update={"data": read})
-
-
-def _with_constants(offered: Sequence[Field] | None, step: Step) -> Sequence[Field]:
-    """Return the fields that the extractor declares, if it does, with the step's constants."""
-    if not offered:
-        return step.data
-    constants = {place: field for place, field in enumerate(step.data) if field.is_constant}
-    names = {field.field for field in constants.values()}
-    fields = [field for field in offered if field.field not in names]
-    for place, field in constants.items():
-        fields.insert(place, field)
-    return fields
+def _extractor_for(step: Step, extra: ExtraExtractors) -> Extractor:
+    factory, (given, places) = find_extractor(step.extractor, extra), without_other_fields(step)
+    try:
+        return factory(given)
+    except ConfigError as error:
+        path = list(error.path)
+        if path[:1] == ["data"] and len(path) > 1 and isinstance(path[1], int) and places:
+            path[1] = places[path[1]]
+        raise ConfigError(error.cause, path) from None
 
 
 def _with_nested(fields: Sequence[Field]) -> Iterator[Field]:

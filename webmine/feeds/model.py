@@ -25,6 +25,10 @@ ENTRY_COLUMNS = (
     ),
     Column("id"),
 )
+STORED_ENTRY_COLUMNS = (
+    *ENTRY_COLUMNS,
+    *(Column("found", "datetime"), Column("feed", "url"), Column("feed_title")),
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,12 +14,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.responsetypes import responsetypes
 from scrapy.utils.datatypes import LocalCache
 
 from webmine import counters
 from webmine.crawler_component import CrawlerComponent
 from webmine.downloader import stored_headers
+from webmine.downloader.stored_responses import bodiless_key, storage_key, stored_response
 from webmine.meta_keys import (
     FETCH_VARIANT,
     IS_CONDITIONAL,
@@ -28,11 +28,13 @@ from webmine.meta_keys import (
     NEEDS_COOKIES,
     REUSE_DOWNLOAD,
     REVISIT_POLICY,
+    STATE,
     WANTED_KINDS,
 )
-from webmine.page.urls import canonical, host_of
+from webmine.page.urls import host_of
 from webmine.policies.revisit import after_check, first_visit, is_due
 from webmine.run.run import run_of
+from webmine.run.spider_protocol import ConfigSpider
 from webmine.store import pages, runs
 from webmine.values.hashing import hash_bytes
 
@@ -64,6 +66,8 @@ class RevisitMiddleware(CrawlerComponent):
         if self._policy not in (False, "off"):
             is_due(self._policy, first_visit(0), 1)  # refuses a mistyped policy before any request
         self._is_first_run = len(runs.list_runs(run.store, run.stored.dataset, 2)) < 2
+        is_stored = not run.store.is_scratch and self._policy not in (False, "off")
+        self._keeps_all = is_stored and isinstance(crawler.spider, ConfigSpider)
         self._keeps_cookies = crawler.settings.getbool("COOKIES_ENABLED")
         self._cookies_received: set[tuple[str, str]] = set()
         self._pending: dict[Request, _Pending] = {}
@@ -75,22 +79,25 @@ class RevisitMiddleware(CrawlerComponent):
     async def process_request(self, request: Request) -> Response | None:
         policy = request.meta.get(REVISIT_POLICY, self._policy)
         reuse = request.meta.get(REUSE_DOWNLOAD)
+        if request.meta.get("redirect_reasons", [None])[-1] == "meta refresh":
+            refreshing = request.replace(url=request.meta["redirect_urls"][-1])
+            self._keep_bodiless(refreshing, 302, {"Location": request.url})
         if not self._applies_to(request, policy, reuse):
+            if self._keeps_copy_of(request):
+                key = storage_key(self._run.stored.dataset, request)
+                self._pending[request] = _Pending(key, await self._stored(request, key))
             return None
         for header in _VALIDATORS.values():  # a redirect copies them from the hop before
             if request.meta.get(IS_CONDITIONAL):
                 request.headers.pop(header, None)
         request.meta.pop(IS_CONDITIONAL, None)
-        key = self._key_of(request)
+        key = storage_key(self._run.stored.dataset, request)
         if reuse:
             while event := self._downloading.get(key):
                 await event.wait()
             if response := self._remembered(request, key):
                 return response
-        before = self._run.journal.unwritten_pages.get(key)
-        if before is None and (reuse or not self._is_first_run):
-            find = partial(self._run.look_up, partial(pages.find, key=key))
-            before = await self._run.store.wait.when_ready(find)
+        before = await self._stored(request, key)
         if before and reuse and before.run_id == self._run.id:
             return self._reused(request, 200, before.headers, before.body)
         if before and request.method == "GET" and not self._is_due(request, policy, before):
@@ -128,8 +135,10 @@ class RevisitMiddleware(CrawlerComponent):
         if response.status == 200 and _CUT_OFF.isdisjoint(response.flags):
             self._save_later(request, key, before, headers, response.body)
             self._remember(request, key, headers, response.body)
-        elif response.status in _LASTING_STATUSES and "Set-Cookie" not in response.headers:
-            self._bodiless[key] = response.status, headers
+        elif response.status in _LASTING_STATUSES:
+            self._keep_bodiless(request, response.status, headers)
+            if "Set-Cookie" not in response.headers:
+                self._bodiless[key] = response.status, headers
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -143,10 +152,29 @@ class RevisitMiddleware(CrawlerComponent):
             return bool(meta.get(IS_CONDITIONAL))  # else the spider revalidates by itself
         return bool(reuse) or (request.method == "GET" and not self._run.store.is_scratch)
 
-    def _key_of(self, request: Request) -> int:
-        variant = request.meta.get(FETCH_VARIANT, "")
-        text = f"{self._run.stored.dataset} {request.method} {canonical(request.url)} {variant} "
-        return hash_bytes(text.encode() + request.body)
+    async def _stored(self, request: Request, key: int) -> pages.StoredPage | None:
+        run = self._run
+        before = run.journal.unwritten_pages.get(key)
+        if before is None and (request.meta.get(REUSE_DOWNLOAD) or not self._is_first_run):
+            find = partial(run.look_up, partial(pages.find, key=key))
+            before = await run.store.wait.when_ready(find)
+        run.journal.visit_of(request).earlier_copy = before
+        return before
+
+    def _keeps_copy_of(self, request: Request) -> bool:
+        """A form or a POST is always sent, but edited rules may want to read its answer again."""
+        return self._keeps_all and STATE in request.meta and not request.meta.get("dont_cache")
+
+    def _keep_bodiless(self, request: Request, status: int, headers: dict[str, str]) -> None:
+        """An offline run must find its way to the stored pages, and know the dead links."""
+        run, dataset = self._run, self._run.stored.dataset
+        if not self._keeps_copy_of(request):
+            return
+        key, history = bodiless_key(storage_key(dataset, request)), first_visit(time.time())
+        answer = pages.StoredPage(
+            key, request.url, run.id, run.stored.rules, status, history, headers, pages.pack(b"")
+        )
+        run.journal.visit_of(request).writes.append(lambda db: pages.save(db, dataset, [answer]))
 
     def _is_due(self, request: Request, policy: str, before: pages.StoredPage) -> bool:
         if self._misses_cookies(request, before):
@@ -197,7 +225,7 @@ class RevisitMiddleware(CrawlerComponent):
     ) -> Response:
         if not 300 <= status < 400:
             self._run.journal.visit_of(request).reused = True
-        return _response(request, status, headers, body, REUSED)
+        return stored_response(request, status, headers, body, REUSED)
 
     def _unchanged(
         self, request: Request, counter: str, key: int, page: pages.StoredPage
@@ -206,7 +234,7 @@ class RevisitMiddleware(CrawlerComponent):
         self._run.journal.visit_of(request).counts[counter] += 1
         body = page.body
         self._remember(request, key, page.headers, body)
-        return _response(request, 200, page.headers, body, UNCHANGED)
+        return stored_response(request, 200, page.headers, body, UNCHANGED)
 
     def _save_later(
         self,
@@ -243,11 +271,3 @@ def abandon_download(crawler: Crawler, request: Request, error: Exception) -> No
     """
     if revisit := crawler.get_downloader_middleware(RevisitMiddleware):
         revisit.process_exception(request, error)
-
-
-def _response(
-    request: Request, status: int, stored: dict[str, str], body: bytes, flag: str
-) -> Response:
-    headers = stored_headers.from_store(stored)
-    kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
-    return kind(request.url, status=status, headers=headers, body=body, flags=["cached", flag])

@@ -162,7 +162,7 @@ class Journal:
             if visit.to_stored_page and visit.outcome in ("read", "foreign"):
                 page = self._pages_of_visits[visit] = visit.to_stored_page(visit.content)
                 self.unwritten_pages[page.key] = page
-            visit.to_stored_page = None
+            visit.to_stored_page = visit.earlier_copy = None
             self._done.append(visit)
         if visit.lease:
             del self.leased[visit.lease.id]

@@ -63,7 +63,7 @@ class Run:
         self.details: dict[str, Any] = {}
         """Anything that is to be stored with the run, as JSON."""
         self.history_plan: HistoryPlan | None = None
-        self.facts = RunFacts(has_store=not self.store.is_scratch)
+        self.facts = RunFacts(has_store=not self.store.is_scratch, is_offline=plan.is_offline)
         self._is_crawling = self._is_judged = False
         self._store_is_broken = self._has_ended_elsewhere = False
 

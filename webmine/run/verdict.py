@@ -21,6 +21,11 @@ _CUT_SHORT = (
     counters.SKIPPED_DEPTH,
     counters.SKIPPED_TRAP,
 )
+_DROPPED_ON_PURPOSE = (
+    counters.DROPPED_BY_WHERE,
+    counters.DROPPED_BY_HOOK,
+    counters.DROPPED_BY_PIPELINE,
+)
 _INTERRUPTIONS = {"shutdown": "interrupted", "memusage_exceeded": "stopped at MEMUSAGE_LIMIT_MB"}
 _EXIT_CODES = {"partial": Exit.PARTIAL, "failed": Exit.FAILED}
 
@@ -106,6 +111,8 @@ class RunFacts:
     drift: DriftFacts | None = None
     # The reader of stdout, such as `head`, left before the end.
     is_output_unread: bool = False
+    # It read stored pages only, which say nothing of the site today.
+    is_offline: bool = False
 
 
 def judge(facts: RunFacts) -> Verdict:
@@ -116,7 +123,8 @@ def judge(facts: RunFacts) -> Verdict:
         verdict = _with_doubts(verdict, facts.doubts)
     if facts.drift:
         verdict = _with_drift(verdict, facts.drift)
-    if facts.is_output_unread:  # records that nobody read must be news in the next run too
+    # Records that nobody read must be news in the next run too.
+    if facts.is_output_unread or facts.is_offline:
         verdict = replace(verdict, complete=False, enters_history=False)
     return verdict
 
@@ -214,8 +222,7 @@ def _why_nothing_was_found(facts: RunFacts) -> str | None:
         return "every record lacks a required field"
     if counts[counters.RECORDS_FAILED]:
         return "every record failed in a hook or a pipeline"
-    dropped_on_purpose = counts[counters.DROPPED_BY_HOOK] + counts[counters.DROPPED_BY_PIPELINE]
-    if not needs_records or dropped_on_purpose:
+    if not needs_records or any(counts[name] for name in _DROPPED_ON_PURPOSE):
         return None
     if failures:
         return f"no records: {plural(failures, 'page')} failed: {facts.first_loss}"

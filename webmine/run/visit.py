@@ -55,6 +55,8 @@ class Visit:
     content: int | None = None
     # Set by the re-visit middleware: makes the page's row, given `content`.
     to_stored_page: Callable[[int | None], StoredPage] | None = None
+    # What the store held of the page before this request.
+    earlier_copy: StoredPage | None = None
     items_in_pipelines: int = 0
     spider_finished: bool = False
 

@@ -1,5 +1,6 @@
 """A run's records enter the dataset's history: the only statements that change it."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 from webmine.store import doubts
 from webmine.store.overlap import Overlap
 from webmine.store.postgresql import advisory_lock
-from webmine.store.records import IS_CURRENT, NO_KEY, FoundRecord, has_history
+from webmine.store.records import ALL_EDITED, IS_CURRENT, NO_KEY, FoundRecord, has_history
 from webmine.store.schema import records, run_records, runs
 from webmine.store.tokens import renew_hashes
 
@@ -62,6 +63,8 @@ def enter_history(
             connection.execute(ending.where(records.c.scope == run.scope))
         for ids in doubts.batches(plan.removed if plan else ()):
             connection.execute(ending.where(records.c.id.in_(ids)))
+    if plan and plan.edits:
+        _mark_edits(connection, run, plan.edits)
     doubts.renew(connection, run.dataset, run_id, plan.doubts if plan else {})
     return count_changes(connection, run_id, bool(run.details.get("key")))
 
@@ -75,9 +78,13 @@ def settle_doubts(connection: sa.Connection, run_id: int) -> None:
     _insert(connection, run, {found for group in taken.values() for found in group})
 
 
-def count_changes(connection: sa.Connection, run_id: int, keyed: bool) -> ChangeTotals:
-    other = records.alias("other")
-    begun, ended = records.c.since_run == run_id, records.c.until_run == run_id
+def count_changes(
+    connection: sa.Connection, run_id: int, keyed: bool, by_edit: bool = False
+) -> ChangeTotals:
+    """Count the site's changes, or those that an edit of the rules made."""
+    other, is_edit = records.alias("other"), sa.func.coalesce(records.c.edited, "") == ALL_EDITED
+    begun = sa.and_(records.c.since_run == run_id, is_edit if by_edit else ~is_edit)
+    ended = sa.and_(records.c.until_run == run_id, records.c.ended_by_edit == by_edit)
     had_older = records.c.key.in_(sa.select(other.c.key).where(other.c.until_run == run_id))
     has_newer = records.c.key.in_(sa.select(other.c.key).where(other.c.since_run == run_id))
 
@@ -87,6 +94,19 @@ def count_changes(connection: sa.Connection, run_id: int, keyed: bool) -> Change
     all_begun, renewed = count(begun), count(begun, had_older)
     removed = count(ended) - count(ended, has_newer)
     return ChangeTotals(all_begun - renewed, renewed if keyed else 0, removed)
+
+
+def _mark_edits(connection: sa.Connection, run: sa.Row[Any], edits: doubts.RuleEdits) -> None:
+    begun = records.update().where(records.c.since_run == run.id)
+    connection.execute(begun.values(edited=ALL_EDITED))
+    by_key = begun.where(
+        records.c.dataset == run.dataset, IS_CURRENT, records.c.key == sa.bindparam("wanted")
+    )
+    if rows := [{"wanted": key, "edited": json.dumps(names)} for key, names in edits.news.items()]:
+        connection.execute(by_key, rows)
+    ended = records.update().where(records.c.until_run == run.id).values(ended_by_edit=True)
+    for ids in doubts.batches(edits.removed):
+        connection.execute(ended.where(records.c.id.in_(ids)))
 
 
 def _follow_key(connection: sa.Connection, run: sa.Row[Any]) -> None:

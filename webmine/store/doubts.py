@@ -25,6 +25,16 @@ class Doubt(NamedTuple):
 
 
 @dataclass
+class RuleEdits:
+    """What an edit of the rules accounts for. It accounts for every new version but these."""
+
+    # By key, the records that the site has changed too, with the fields that it has not.
+    news: dict[int, list[str]] = field(default_factory=dict)
+    # The ids of the stored records that the edited rules no longer give.
+    removed: list[int] = field(default_factory=list)
+
+
+@dataclass
 class HistoryPlan:
     """What the evidence allows a run to do to the history. Stored records are named by row id."""
 
@@ -33,6 +43,7 @@ class HistoryPlan:
     doubts: dict[int, Doubt] = field(default_factory=dict)
     # The identities of the run's records that do not enter.
     withheld: set[int] = field(default_factory=set)
+    edits: RuleEdits | None = None
 
 
 def of_dataset(connection: sa.Connection, dataset: str) -> dict[int, Doubt]:

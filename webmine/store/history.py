@@ -1,20 +1,23 @@
 """Read a dataset: its current records, and what each run changed."""
 
 import json
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from webmine.store.database import Store
-from webmine.store.records import IS_CURRENT, ROWS_PER_READ
-from webmine.store.schema import records
-from webmine.values.columns import Record
+from webmine.store.records import ALL_EDITED, IS_CURRENT, ROWS_PER_READ
+from webmine.store.schema import records, runs
+from webmine.values.columns import Column, Record
 from webmine.values.comparing import comparable
 
 # A record's position and row id. Reading goes on after it.
 Cursor = tuple[str, int]
+
+VERSION_COLUMNS = (Column("_valid_from", "datetime"), Column("_valid_until", "datetime"))
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Change:
     kind: Literal["added", "changed", "removed"]
     old: Record | None
     new: Record | None
+    # Fields whose differences are no news.
+    ignored: Collection[str] = ()
 
     @property
     def differences(self) -> dict[str, tuple[object, object]]:
@@ -31,7 +36,8 @@ class Change:
         old, new = self.old or {}, self.new or {}
         before, after = comparable(old), comparable(new)
         names = (name for name in {**after, **before} if not name.startswith("_"))
-        return {n: (old.get(n), new.get(n)) for n in names if before.get(n) != after.get(n)}
+        changed = (n for n in names if before.get(n) != after.get(n) and n not in self.ignored)
+        return {name: (old.get(name), new.get(name)) for name in changed}
 
     def to_json(self, key: Sequence[str]) -> Record:
         record = self.new or self.old or {}
@@ -79,23 +85,55 @@ def version(connection: sa.Connection, record_id: int) -> Record:
     return dict(json.loads(data or "{}"))
 
 
-def changes_of(store: Store, run_id: int) -> Generator[Change]:
-    """Yield what a run added and changed, in the site's order, and then what it removed."""
+def all_versions(store: Store, dataset: str) -> Iterator[Record]:
+    """Yield every version of every record, each record's together and oldest first.
+
+    `_valid_from` and `_valid_until` are the times of the runs that found it and that ended it.
+    """
+    begun, ended = runs.alias("begun"), runs.alias("ended")
+    joined = records.outerjoin(begun, begun.c.id == records.c.since_run).outerjoin(
+        ended, ended.c.id == records.c.until_run
+    )
+    first = sa.func.min(records.c.id).over(partition_by=records.c.key)
+    query = sa.select(records.c.data, begun.c.started_at, ended.c.started_at).select_from(joined)
+    query = query.where(records.c.dataset == dataset).order_by(first, records.c.id)
+    with store.reading() as connection:
+        for data, *times in connection.execution_options(yield_per=ROWS_PER_READ).execute(query):
+            names = (column.name for column in VERSION_COLUMNS)
+            yield json.loads(data) | dict(zip(names, map(_iso_time, times), strict=True))
+
+
+def _iso_time(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def changes_of(store: Store, run_id: int, by_edit: bool = False) -> Generator[Change]:
+    """Yield what a run added and changed, in the site's order, and then what it removed.
+
+    These are the site's changes. With `by_edit`, they are those that an edit of the rules made.
+    """
     older, newer = records.alias("older"), records.alias("newer")
     ended = sa.select(older.c.data).where(older.c.until_run == run_id)
     previous = ended.where(older.c.key == newer.c.key).limit(1).scalar_subquery()
-    begun = sa.select(previous, newer.c.data).where(newer.c.since_run == run_id)
+    begun = sa.select(previous, newer.c.data, newer.c.edited).where(newer.c.since_run == run_id)
     renewed = sa.select(newer.c.key).where(newer.c.since_run == run_id)
     with store.reading() as connection:
         streaming = connection.execution_options(yield_per=ROWS_PER_READ)
-        for old, new in streaming.execute(begun.order_by(newer.c.position, newer.c.id)):
+        for old, new, edited in streaming.execute(begun.order_by(newer.c.position, newer.c.id)):
+            if (edited == ALL_EDITED) != by_edit:
+                continue
             if old is None:
                 yield Change("added", None, json.loads(new))
                 continue
-            change = Change("changed", json.loads(old), json.loads(new))
+            before, after, ignored = json.loads(old), json.loads(new), set()
+            if edited and not by_edit:
+                ignored = {*json.loads(edited), *(before.keys() ^ after.keys())}
+            change = Change("changed", before, after, ignored)
             if change.differences:
                 yield change
-        gone = ended.add_columns(older.c.key.in_(renewed)).order_by(older.c.position, older.c.id)
-        for old, was_renewed in streaming.execute(gone):
+        gone = ended.add_columns(older.c.key.in_(renewed)).where(older.c.ended_by_edit == by_edit)
+        for old, was_renewed in streaming.execute(gone.order_by(older.c.position, older.c.id)):
             if not was_renewed:
                 yield Change("removed", json.loads(old), None)

@@ -26,6 +26,12 @@ BLOCKED = "blocked"
 # or that gave few values or none.
 DEAD, REDIRECTED, CUT_OFF, SPARSE = "dead", "redirected", "cut off", "sparse"
 SUSPECT_KINDS = (DEAD, REDIRECTED, CUT_OFF, SPARSE)
+# A row that fails `where`. `detail` is a hash of its key, and `url` its link, if it has them.
+LEFT_OUT = "left out"
+# After an edit of the rules: a page that the site has changed, with the rows in `detail`; one whose
+# stored copy cannot be compared; and a page, or a later page of a list, that has no stored copy.
+ALTERED, UNCOMPARED = "altered", "uncompared"
+NEW_PAGE, NEW_LIST_PAGE = "new page", "new list page"
 # What the page of a missing record answered.
 GONE, PRESENT, UNCLEAR = "gone", "present", "unclear"
 ANSWER_KINDS = (GONE, PRESENT, UNCLEAR)

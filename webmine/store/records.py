@@ -17,6 +17,8 @@ MAX_POSITION_BYTES = 1_800
 encode_record = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 IS_CURRENT = records.c.until_run.is_(None)
+# In the column `edited`: an edit of the rules alone made this version.
+ALL_EDITED = "true"
 # The key of an incomplete record that has none of its own, and so may stand for any other.
 NO_KEY = 0
 _WITH_KEY = sa.select(records.c.id).where(

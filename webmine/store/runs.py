@@ -16,7 +16,7 @@ from webmine.store.doubts import HistoryPlan
 from webmine.store.overlap import overlap_of
 from webmine.store.schema import frontier, observations, run_counts, runs
 from webmine.store.schema import workers as worker_rows
-from webmine.values.columns import Column
+from webmine.values.columns import Column, columns_from_json
 
 Status = Literal["running", "interrupted", "done", "partial", "failed"]
 UNFINISHED = ("running", "interrupted")
@@ -37,6 +37,9 @@ class RunPlan:
     inputs: Mapping[str, int] = field(default_factory=dict)
     # The name of the config. It is not the dataset's if a subclass crawls with it.
     config: str = ""
+    is_offline: bool = False
+    # Anything else that is stored with the run from its start, as JSON.
+    details: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class StoredRun:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return _columns(self.details["columns"])
+        return columns_from_json(self.details["columns"])
 
     @property
     def key(self) -> list[str]:
@@ -93,7 +96,11 @@ def new_name(random_bytes: int = 2) -> str:
 def begin(store: Store, plan: RunPlan) -> tuple[StoredRun, int | None]:
     """Begin or rejoin a run. Return it with this worker's id, which is None if it has ended."""
     name = plan.name or new_name()
-    details = {"columns": [asdict(column) for column in plan.columns], "key": list(plan.key)}
+    details: dict[str, Any] = {
+        "columns": [asdict(column) for column in plan.columns],
+        "key": list(plan.key),
+    }
+    details |= {**plan.details, **({"offline": True} if plan.is_offline else {})}
     values = {
         "dataset": plan.dataset,
         "name": name,
@@ -202,6 +209,8 @@ def end(store: Store, run_id: int, ending: Ending) -> StoredRun:
         )
         if ending.enters_history and not store.is_scratch:
             admit_to_history(connection, run_id, ending.plan)
+        elif run.details.get("offline") and not run.named_by_user:  # nobody can accept it later
+            records.discard_found(connection, run_id)
         return by_id(connection, run_id)
 
     return store.transact(finish)
@@ -223,6 +232,9 @@ def admit_to_history(
         may_remove = run.complete or plan is not None
         changes = admission.enter_history(connection, run_id, overlap, may_remove, plan)
         details = {**run.details, "changes": changes._asdict()}
+        if plan and plan.edits:
+            edits = admission.count_changes(connection, run_id, bool(run.key), by_edit=True)
+            details["edits"] = edits._asdict()
         details["held"] = len(plan.doubts) if plan else 0
         connection.execute(update.values(in_history=True, details=details))
     # A named run can be asked for its output again, so it keeps its own copy.
@@ -252,6 +264,14 @@ def last_in_history(connection: sa.Connection, dataset: str, scope: int) -> Stor
     return None if row is None else StoredRun(**row._mapping)
 
 
+def before(connection: sa.Connection, run: StoredRun, limit: int) -> list[StoredRun]:
+    """Return the newest of the earlier runs in the history that had the same arguments."""
+    is_alike = sa.and_(runs.c.dataset == run.dataset, runs.c.scope == run.scope)
+    query = runs.select().where(is_alike, runs.c.in_history, runs.c.id < run.id)
+    rows = connection.execute(query.order_by(runs.c.id.desc()).limit(limit))
+    return [StoredRun(**row._mapping) for row in rows]
+
+
 def list_runs(store: Store, dataset: str | None = None, limit: int = 20) -> list[StoredRun]:
     """Return the newest first. A run whose workers have all died reads as interrupted."""
     query = runs.select().order_by(runs.c.id.desc()).limit(limit)
@@ -270,6 +290,13 @@ def find_run(store: Store, dataset: str, name: str | None = None) -> StoredRun |
     with store.reading() as connection:
         row = connection.execute(query.order_by(runs.c.finished_at.desc()).limit(1)).first()
         return None if row is None else _with_live_status(store, connection, row)
+
+
+def last_online(store: Store, dataset: str) -> StoredRun | None:
+    """Return the newest run that asked the site itself."""
+    return next(
+        (run for run in list_runs(store, dataset, 200) if "offline" not in run.details), None
+    )
 
 
 def newest_named(store: Store, spider: str, name: str) -> StoredRun | None:
@@ -313,7 +340,3 @@ def _with_live_status(store: Store, connection: sa.Connection, row: sa.Row[Any])
     status: Status = "running" if workers.living(store, connection, run.id) else "interrupted"
     details = {**run.details, "counts": counts_of(connection, run.id)}
     return replace(run, status=status, details=details)
-
-
-def _columns(stored: list[dict[str, Any]]) -> tuple[Column, ...]:
-    return tuple(Column(**{**entry, "children": _columns(entry["children"])}) for entry in stored)

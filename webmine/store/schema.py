@@ -144,6 +144,9 @@ records = sa.Table(
     sa.Column("incomplete", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("data", sa.Text, nullable=False),
     sa.Column("listing", sa.BigInteger, nullable=False, server_default=sa.text("0")),
+    # JSON: the fields in which only an edit of the rules made it differ, or true for all of it.
+    sa.Column("edited", sa.Text),
+    sa.Column("ended_by_edit", sa.Boolean, nullable=False, server_default=sa.false()),
     partial_index("records_current", "until_run IS NULL", "dataset", "key", "identity"),
     partial_index("records_in_order", "until_run IS NULL", "dataset", "position", "id"),
     sa.Index("records_begun", "since_run"),

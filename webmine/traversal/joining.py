@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from webmine.errors import UnreadableValueError
 from webmine.extractors.step_rules import Extraction, StepRules
 from webmine.page.submission import Submission
 from webmine.page.url_tokens import may_hold_tokens
@@ -37,11 +38,25 @@ class NextRequest(NamedTuple):
     modified: float | None = None
 
 
+class LeftOut(NamedTuple):
+    """A row that fails `where`."""
+
+    values: Record
+    origin: RecordOrigin
+    # False if it may fail only because its linked page was not read.
+    is_certain: bool = True
+    # Why `where` could not be judged, if it could not.
+    error: str = ""
+
+
+Found = CrawledRecord | NextRequest | LeftOut
+
+
 class Join:
     """Turns a page into finished records, and requests that carry its fields to the next step."""
 
     def __init__(self, rules: Rules, arguments: Mapping[str, Any] | None = None) -> None:
-        self._steps, self.arguments = rules.steps, arguments or {}
+        self._rules, self._steps, self.arguments = rules, rules.steps, arguments or {}
         self._blank = dict.fromkeys(
             column.name for column in rules.columns if column.name != "_url"
         )
@@ -56,7 +71,7 @@ class Join:
         extraction: Extraction,
         signature: int,
         template: str = "",
-    ) -> Iterator[CrawledRecord | NextRequest]:
+    ) -> Iterator[Found]:
         """`signature` is a hash of the extraction, by which a repeated page is recognised."""
         step = self._steps[state.step]
         is_repeat = signature in state.signatures
@@ -87,18 +102,20 @@ class Join:
                 link.submission,
             )
 
-    def page_lost(self, state: RequestState, failed: bool = False) -> Iterator[CrawledRecord]:
+    def page_lost(self, state: RequestState, failed: bool = False) -> Iterator[Found]:
         """Write the parent row with nulls. A later page of a list has no row of its own to save."""
         if state.source and not state.list_id and any(map(_has_value, state.fields.values())):
             required = self._required[state.step]
             origin = RecordOrigin(
                 state.position, state.copies, state.source, required, failed, listing=state.listing
             )
-            yield CrawledRecord.of({**self._blank, **state.fields, "_url": state.source}, origin)
+            values = {**self._blank, **state.fields, "_url": state.source}
+            left_out = self._left_out(values, origin)
+            yield left_out._replace(is_certain=False) if left_out else self._record(values, origin)
 
     def _join_rows(
         self, step: StepRules, state: RequestState, url: str, extraction: Extraction
-    ) -> Iterator[CrawledRecord | NextRequest]:
+    ) -> Iterator[Found]:
         page_position = state.position + (ordinal(state.number) if step.step.paginate else "")
         required = self._required[step.id]
         earlier: Counter[str] = Counter()
@@ -115,6 +132,11 @@ class Join:
             fields = _merged(state.fields, record) if state.fields else record
             if links and any(child.step.url for child in step.next):
                 links = list(self._fill_url_templates(links, fields, url, extraction.codec))
+            origin = RecordOrigin(position, copies, state.source, required, listing=state.listing)
+            values = {**self._blank, **fields, "_url": url}
+            if left_out := self._left_out(values, origin, step if links else None):
+                yield left_out
+                continue
             for index, (step_id, link) in enumerate(links):
                 parent = stable_hash([state.parent, url, row])
                 below = position + ordinal(index)
@@ -125,10 +147,19 @@ class Join:
                     ),
                 )
             if not links and (fields or not step.next):
-                origin = RecordOrigin(
-                    position, copies, state.source, required, listing=state.listing
-                )
-                yield CrawledRecord.of({**self._blank, **fields, "_url": url}, origin)
+                yield self._record(values, origin)
+
+    def _record(self, values: Record, origin: RecordOrigin) -> CrawledRecord:
+        return CrawledRecord.of(self._rules.as_output(values), origin)
+
+    def _left_out(
+        self, values: Record, origin: RecordOrigin, step: StepRules | None = None
+    ) -> LeftOut | None:
+        """With `step`, the steps below it have yet to run."""
+        try:
+            return None if self._rules.may_keep(values, step) else LeftOut(values, origin)
+        except UnreadableValueError as error:
+            return LeftOut(values, origin, False, f"where: {error}")
 
     def _fill_url_templates(
         self, links: list[tuple[str, str]], fields: Record, base: str, codec: str

@@ -61,8 +61,8 @@ class Baseline:
         self.is_list = not all(span.is_page for span in self.spans)
         names = dict.fromkeys(name for record in self.records for name in record)
         self.all_fields: list[Field] = list(step.fields) or [Field(field=name) for name in names]
-        # A constant is on no page, so there is nothing of it to find or to repair.
-        self.fields = [field for field in self.all_fields if not field.is_constant]
+        # Of a constant or a template there is nothing in a record to find or to repair.
+        self.fields = [field for field in self.all_fields if field.reads_record]
         self.features: dict[str, ColumnFeatures] = {}
         if rows:
             for field in self.fields:
@@ -104,7 +104,7 @@ class Baseline:
         """Return each record of a page: its span, its typed values and its untyped ones."""
         typed = read_safely(self._old_step, layout.page)
         untyped = read_safely(self._old_step, layout.page, typed=False)
-        for constant in (field for field in self._old_step.fields if field.is_constant):
+        for constant in (field for field in self._old_step.fields if not field.reads_record):
             for record in (*typed.records, *untyped.records):
                 record.pop(constant.field, None)
         if self._old_is_css:

@@ -55,6 +55,10 @@ def repair_step(
     repair, extractor = StepRepair(deepcopy(written)), step.step.extractor.lower()
     if extractor not in (*MARKUP_EXTRACTORS, *DATA_EXTRACTORS) or not old or not new:
         return repair
+    is_shaped = any(f.explode or f.template or f.from_page or f.lookup for f in step.step.data)
+    if is_shaped and extractor != "css":  # only selectors are rewritten in place, key by key
+        return repair
+    step, was = step.unshaped(), was and was.unshaped()
     if config.encoding:
         old, new = ([page.read_as(config.encoding) for page in pages] for pages in (old, new))
     if extractor in DATA_EXTRACTORS:
@@ -64,7 +68,7 @@ def repair_step(
     baseline = Baseline(step, was or step, old, stored)
     if baseline.spans:
         _repair_markup(repair, written, config, baseline, new)
-        if repair.lost:
+        if repair.lost and not is_shaped:
             repair = follow_into_data(repair, written, config, baseline, new) or repair
         if repair.lost and not step.step.render:
             _blame_scripts(repair, old, new)
