@@ -14,8 +14,8 @@ from webmine import components
 from webmine.commands.main import main
 from webmine.errors import InputError
 from webmine.exporters.formats import EXPORTERS
+from webmine.feed_uris import label_of
 from webmine.output.checks import check_outputs
-from webmine.output.uris import label_of
 
 GZIP = ["scrapy.extensions.postprocessing.GzipPlugin"]
 

@@ -30,7 +30,7 @@ class Target:
 def project_folder() -> Path:
     if folder := closest_project():
         return folder
-    raise InputError("there is no scrapy.cfg here or above; run this in your clone of webmine")
+    raise InputError("there is no scrapy.cfg here or above; run this in your Scrapy project")
 
 
 def read_targets(folder: Path, names: Sequence[str] = ()) -> list[Target]:

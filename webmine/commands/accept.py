@@ -6,8 +6,9 @@ webmine accept books
 import argparse
 
 from webmine.commands.display import note
-from webmine.commands.store_argument import add_store_option, dataset_of, open_store
+from webmine.commands.store_argument import add_store_option, open_store
 from webmine.drift.accepting import accept_run
+from webmine.stored_datasets import dataset_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -26,6 +26,7 @@ from webmine.commands.display import note, show_rows
 from webmine.commands.draft_report import field_rows, report_gaps, report_source
 from webmine.commands.drafting import add_list_options, draft_config
 from webmine.commands.whole_site import add_site_options, draft_site, hint_for_draft
+from webmine.component_setup import file_stem
 from webmine.config.url_templates import check_web_url
 from webmine.errors import InputError
 
@@ -53,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     output = _output_file(target, bool(args.append), args.set) if target else None
     if args.config and output and args.config.resolve() == output.resolve():
         raise InputError(f"{output}: cannot hold both the config and the records")
-    name_source = args.config or output
+    # In a folder, the config is named after the site.
+    name_source = None if args.config and args.config.is_dir() else args.config or output
     name = name_source.stem if name_source else None
     if args.site:
         with tempfile.TemporaryDirectory(prefix="webmine-") as explored:
@@ -76,6 +78,7 @@ def _save_and_crawl(draft: ConfigDraft, args: argparse.Namespace, output: Path |
         show_rows(field_rows(draft, step), to_stderr=True)
         report_gaps(step)
     path = args.config or _free_path(draft, output)
+    path = path / f"{file_stem(draft.name)}.json" if path.is_dir() else path
     saved = draft.save(path)
     note(f"Saved {' and '.join(map(str, saved))}, to edit and to crawl with again.")
     words = ["generic", "-a", f"config={path.resolve()}"]

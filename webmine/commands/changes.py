@@ -12,12 +12,13 @@ from itertools import islice
 from typing import Any
 
 from webmine.commands.display import cell_text, local_time, note, print_json_lines, print_table
-from webmine.commands.store_argument import add_store_option, dataset_of, open_store
+from webmine.commands.store_argument import add_store_option, open_store
 from webmine.errors import InputError
 from webmine.page.urls import is_web_url
 from webmine.store.history import Change, changes_of
-from webmine.store.runs import find_run, list_runs
-from webmine.wording import plural
+from webmine.store.runs import find_run, last_online, list_runs
+from webmine.stored_datasets import dataset_of
+from webmine.wording import listed_counts, plural
 
 CHANGES_SHOWN = 100
 
@@ -27,6 +28,9 @@ _NAMING_FIELDS = ("title", "name", "headline")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the config's name")
     parser.add_argument("--run", metavar="ID", help="a run, as `webmine runs` lists it")
+    parser.add_argument(
+        "--edits", action="store_true", help="show what an edit of the rules changed instead"
+    )
     add_store_option(parser)
 
 
@@ -36,12 +40,13 @@ def run(args: argparse.Namespace) -> None:
         stored = find_run(store, dataset, args.run)
         if stored is None and args.run:
             raise InputError(f'{dataset} has no run "{args.run}". `webmine runs` lists them')
-        last = list_runs(store, dataset, 1)[0] if stored is None or not args.run else stored
+        last = stored if args.run else last_online(store, dataset)
+        last = last or list_runs(store, dataset, 1)[0]
         if stored is None or not last.in_history:
             # Showing an earlier run's changes again would report them twice.
             note(f"{dataset}: the run {last.name} ({last.status}) changed nothing. {last.message}")
             return
-        changes = changes_of(store, stored.id)
+        changes = changes_of(store, stored.id, args.edits)
         if not sys.stdout.isatty():
             print_json_lines(change.to_json(stored.key) for change in changes)
         elif shown := list(islice(changes, CHANGES_SHOWN)):
@@ -52,6 +57,8 @@ def run(args: argparse.Namespace) -> None:
         changes.close()
     counts = ", ".join(f"{number:,} {kind}" for kind, number in stored.details["changes"].items())
     note(f"{dataset}, run {stored.name} of {local_time(stored.started_at)}: {counts}")
+    if edits := listed_counts(stored.details.get("edits", {})):
+        note(f"By the edit of the rules: {edits}.{'' if args.edits else ' --edits shows those.'}")
     if held := stored.details.get("held"):
         note(
             f"Later runs must confirm the loss in {plural(held, 'more record')}. "

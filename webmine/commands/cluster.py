@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add_repeatable(action, "--node", metavar="NAME", help="only this node (may be repeated)")
         return action
 
-    deploy = add("deploy", "pack this clone with its configs, and send it to every node")
+    deploy = add("deploy", "pack this project with its configs, and send it to every node")
     deploy.add_argument(
         "--version", metavar="TEXT", help="names what is deployed (default: the time)"
     )

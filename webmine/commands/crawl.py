@@ -3,6 +3,7 @@
 webmine crawl generic -a config=books.json -O books.csv
 
 --workers N shares the crawl among N processes of this machine.
+--offline runs the rules over the stored pages, and sends no request.
 """
 
 import argparse
@@ -16,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spider", choices=("generic", "feeds", "focused"))
     for flag in ("-a", "-s", "-o", "-O", "-L", "--logfile", "--workers"):
         parser.add_argument(flag)
+    parser.add_argument("--offline", action="store_true")
 
 
 def run_scrapy(words: Sequence[str]) -> int:

@@ -19,6 +19,7 @@ from webmine.config.url_templates import UrlTemplate
 from webmine.errors import ForeignPageError, InputError, PageError, WebmineError
 from webmine.extractors.step_rules import StepRules
 from webmine.page.page import Page
+from webmine.rules import Rules
 from webmine.run.verdict import RunFacts, SpiderFacts, judge
 from webmine.traversal.step_counts import count_extraction, remarks
 from webmine.traversal.step_pages import first_step_of
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if args.step not in rules.steps:
         raise InputError(f"--step {args.step}: the steps are {', '.join(rules.steps)}")
     step = rules.steps[args.step]
-    start = _first_start_url(first_step_of(rules, step), rules.config.parameters)
+    start = first_start_url(first_step_of(rules, step), rules.config.parameters)
     if not args.pages and not (start and step.step.url):
         raise InputError("name a PAGE: a file, a folder or a URL")
     if args.output:
@@ -55,13 +56,13 @@ def run(args: argparse.Namespace) -> int:
     records = []
     for page in each_page(args.pages or [start or ""], args, rules, step.id, base_url=start):
         counts[counters.PAGES_READ] += 1
-        records += _records(step, page, not args.raw, counts)
+        records += _records(rules, step, page, not args.raw, counts)
     counts[counters.RECORDS_KEPT] = len(records)
     counts[counters.PAGES_FAILED] += max(len(args.pages) - counts[counters.PAGES_READ], 0)
     spider = SpiderFacts(needs_records=not rules.config.allow_empty)
     verdict = judge(RunFacts("finished", counts, spider=spider))
     if verdict.keeps_output:
-        _write(records, step, args)
+        _write(records, step, args, rules.name)
     _report(step, counts)
     for remark in remarks(rules, counts):
         note(f"warning: {remark}")
@@ -70,14 +71,16 @@ def run(args: argparse.Namespace) -> int:
     return verdict.exit_code
 
 
-def _first_start_url(step: StepRules, parameters: dict[str, str]) -> str | None:
+def first_start_url(step: StepRules, parameters: dict[str, str]) -> str | None:
     try:
         return next(UrlTemplate(step.step.url[0]).urls(parameters)) if step.step.url else None
     except InputError:  # it needs a parameter
         return None
 
 
-def _records(step: StepRules, page: Page, typed: bool, counts: Counter[str]) -> list[Record]:
+def _records(
+    rules: Rules, step: StepRules, page: Page, typed: bool, counts: Counter[str]
+) -> list[Record]:
     try:
         extraction = step.read(page, typed)
     except PageError as error:
@@ -97,14 +100,19 @@ def _records(step: StepRules, page: Page, typed: bool, counts: Counter[str]) -> 
     columns = [field.column for field in step.fields]
     kept = [record for record in extraction.records if not missing_required(record, columns)]
     counts[counters.DROPPED_REQUIRED] += len(extraction.records) - len(kept)
-    return [{**record, "_url": page.url} for record in kept]
+    rows = [{**record, "_url": page.url} for record in kept]
+    if typed and step.is_first:  # a later step's record lacks the fields from above it here
+        rows = [row for row in rows if rules.may_keep(row, step)]
+        counts[counters.DROPPED_BY_WHERE] += len(kept) - len(rows)
+    return list(map(rules.as_output, rows))
 
 
-def _write(records: list[Record], step: StepRules, args: argparse.Namespace) -> None:
+def _write(records: list[Record], step: StepRules, args: argparse.Namespace, name: str) -> None:
     if args.output:
         from webmine.exporters.files import write_records
 
-        write_records(args.output, records, [*(f.column for f in step.fields), URL_COLUMN])
+        columns = [field.column for field in step.fields if field.output]
+        write_records(args.output, records, [*columns, URL_COLUMN], title=name)
     else:
         show_records(records, limit=None if args.all else ROWS_SHOWN)
 
@@ -126,6 +134,8 @@ def _report(step: StepRules, counts: Counter[str]) -> None:
     parts = [f"{plural(total, 'record')} on {plural(pages, 'page')}"]
     if counts[counters.DROPPED_REQUIRED]:
         parts.append(f"{counts[counters.DROPPED_REQUIRED]:,} dropped for a missing required field")
+    if counts[counters.DROPPED_BY_WHERE]:
+        parts.append(f'{counts[counters.DROPPED_BY_WHERE]:,} dropped by "where"')
     if step.next:
         parts.append(f"{plural(counts[_LINKS], 'link')} to follow (try --step {step.next[0].id})")
     if step.step.paginate:

@@ -11,7 +11,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import datetime
 from itertools import islice
@@ -32,6 +32,7 @@ from webmine.feeds.addresses import feed_address
 from webmine.feeds.content import words_of
 from webmine.feeds.logins import HOW_TO_KEEP_OUT, FeedLogin, refuse_variables, with_marks
 from webmine.feeds.markup import MAX_FEED_BYTES, text_of
+from webmine.feeds.model import STORED_ENTRY_COLUMNS
 from webmine.feeds.opml import Subscription, read_opml, write_opml
 from webmine.page.page import Page
 from webmine.page.urls import without_user
@@ -84,6 +85,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     entries.add_argument("--since", metavar="WHEN", help="a span such as 2d, or a date")
     entries.add_argument("--search", metavar="WORDS", help="words that the entry must hold")
     entries.add_argument("--limit", type=count, metavar="N", help="show at most N entries")
+    for action in (poll, entries):
+        action.add_argument("--where", metavar="CONDITION", help="only the entries that meet it")
     adding = add("import", "watch the feeds in OPML files or lists of URLs")
     adding.add_argument("sources", nargs="+", metavar="FILE", help="a file, or one feed's URL")
     export = add("export", "write the feeds as OPML, less those that are gone")
@@ -130,7 +133,7 @@ def _list(store: Store, args: argparse.Namespace) -> None:
 
 def _poll(args: argparse.Namespace) -> int:
     given = {flags[0]: vars(args)[flags[0]] for flags in _PASSED_ON}
-    settings = parse_assignments("-s", given["-s"])
+    settings, wanted = parse_assignments("-s", given["-s"]), _entry_filter(args.where)
     args.store = args.store or settings.get(STORE_VARIABLE)
     with _open(args) as store, store.reading() as connection:
         ids = [feeds.find(connection, name).id for name in args.feeds]
@@ -149,18 +152,32 @@ def _poll(args: argparse.Namespace) -> int:
     words += ["-s", f"{STORE_VARIABLE}={store.location}"]
     words += ["-a", "all=yes"] if args.all else []
     words += ["-a", f"ids={','.join(map(str, ids))}"] if ids else []
+    words += ["-a", f"where={args.where}"] if args.where else []
     code = run_scrapy(["poll", *words])
     if sys.stdout.isatty() and not (given["-O"] or given["-o"]):
         with _open(args) as store, store.reading() as connection:
-            _show_entries(feeds_entries.list_entries(connection, after_id=last_entry), ROWS_SHOWN)
+            new = feeds_entries.list_entries(connection, after_id=last_entry)
+            with closing(new):
+                _show_entries((entry for entry in new if wanted(entry)), ROWS_SHOWN)
     return code
+
+
+def _entry_filter(where: str | None) -> Callable[[Record], bool]:
+    if not where:
+        return bool
+    from webmine.extractors.conditions import given_condition
+
+    condition = given_condition(where, STORED_ENTRY_COLUMNS)
+    return lambda entry: bool(condition and condition.holds(entry))
 
 
 def _entries(store: Store, args: argparse.Namespace) -> None:
     since = None if args.since is None else _moment(args.since)
     with store.reading() as connection:
         feed_id = feeds.find(connection, args.feed).id if args.feed else None
-        with closing(feeds_entries.list_entries(connection, feed_id, since, args.search)) as found:
+        with closing(feeds_entries.list_entries(connection, feed_id, since, args.search)) as every:
+            wanted = _entry_filter(args.where)
+            found = (entry for entry in every if wanted(entry))
             if not sys.stdout.isatty():
                 print_json_lines(islice(found, args.limit))
             elif not _show_entries(found, args.limit or ROWS_SHOWN):

@@ -33,6 +33,7 @@ COMMANDS = {
         "import": "convert a Web Scraper sitemap or a Crawl4AI schema",
         "validate": "check a config or a wrapper",
         "extract": "try rules on a few pages",
+        "explain": "show why a field is null on a page",
         "train": "teach the learners' models from labelled pages",
         "schema": "print the JSON Schema of configs",
     },

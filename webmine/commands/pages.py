@@ -3,28 +3,22 @@
 from __future__ import annotations
 
 import argparse
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from webmine.commands.display import note
 from webmine.commands.settings_argument import add_settings_option, settings_of
-from webmine.config.files import read_bytes
 from webmine.config.url_templates import check_web_url
-from webmine.errors import InputError, PageError, did_you_mean
-from webmine.page.page import MAX_BODY_BYTES, Page
+from webmine.errors import InputError, PageError
+from webmine.page.page import Page
 from webmine.page.urls import without_user
+from webmine.page_sources import MAX_PAGES, page_files, saved_page
 
 if TYPE_CHECKING:
     from webmine.rules import Rules
 
-# The limits for pages that are all kept in memory, and for files that are read one at a time.
-MAX_PAGES, MAX_STREAMED_FILES = 10_000, 1_000_000
-
-_PAGE_SUFFIXES = (".htm", ".html", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp")
-_DATA_SUFFIXES = (".json", ".xml", ".rss", ".atom")
-_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[!-~]+)")
+# The limit for files that are read one at a time.
+MAX_STREAMED_FILES = 1_000_000
 
 
 def add_page_options(parser: argparse.ArgumentParser, may_render_unasked: bool = False) -> None:
@@ -64,7 +58,7 @@ def each_page(
 ) -> Iterator[Page]:
     """As `read_pages`, but read each file lazily. `base_url` is the default for --base-url."""
     base_url = check_web_url(args.base_url) if args.base_url else base_url
-    files = {source: list(_files(source)) for source in sources if "://" not in source}
+    files = {source: list(page_files(source)) for source in sources if "://" not in source}
     urls = [check_web_url(source) for source in sources if source not in files]
     if sum(map(len, files.values())) > max_files:
         raise InputError(f"this command reads at most {max_files:,} saved pages")
@@ -75,7 +69,7 @@ def each_page(
     fetched = _fetch(urls, args, rules=rules, step=step, starts=starts) if urls else {}
     for source in sources:
         if source in files:
-            yield from (_saved_page(file, base_url) for file in files[source])
+            yield from (saved_page(file, base_url) for file in files[source])
         elif source in fetched:
             yield fetched[source]
 
@@ -100,35 +94,3 @@ def _fetch(urls: list[str], args: argparse.Namespace, **options: Any) -> dict[st
     for cause in causes[:5]:
         note(f"warning: {cause}")
     return pages
-
-
-def _files(source: str) -> Iterator[Path]:
-    path = Path(source).expanduser()
-    if not path.exists():
-        is_site = re.match(r"([\w-]+\.)+(com|org|net|io|gov|edu|[a-z]{2})(:\d+)?(/|$)", source)
-        nearby = map(str, path.parent.iterdir()) if path.parent.is_dir() else ()
-        hint = f' Did you mean "https://{source}"?' if is_site else did_you_mean(source, nearby)
-        raise InputError(f"{source}: there is no such file or folder.{hint}")
-    if not path.is_dir():
-        yield path
-        return
-    # A browser keeps a saved page's frames and images in a folder named NAME_files.
-    found = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and not any(p.startswith(".") or p.endswith("_files") for p in file.relative_to(path).parts)
-    ]
-    for suffixes in (_PAGE_SUFFIXES, _DATA_SUFFIXES, ("",)):
-        if pages := [file for file in found if file.suffix.lower() in suffixes]:
-            yield from pages
-            return
-    raise InputError(f"{source}: the folder holds no pages")
-
-
-def _saved_page(file: Path, base_url: str | None) -> Page:
-    body = read_bytes(file, MAX_BODY_BYTES)
-    page = Page(file.resolve().as_uri(), body)
-    saved_from = _SAVED_FROM.search(body, 0, 1024)
-    page.link_base = saved_from[1].decode() if saved_from else base_url or page.url
-    return page

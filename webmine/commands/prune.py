@@ -6,10 +6,11 @@ Current records stay, so `export` and `only=new` are not affected.
 import argparse
 
 from webmine.commands.display import note
-from webmine.commands.store_argument import add_store_option, dataset_of, open_store
+from webmine.commands.store_argument import add_store_option, open_store
 from webmine.errors import InputError
 from webmine.store.pruning import prune, reclaim_space
 from webmine.store.runs import datasets
+from webmine.stored_datasets import dataset_of
 from webmine.values.durations import parse_duration
 from webmine.wording import plural
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from webmine import counters
 from webmine.commands.display import local_time, note, print_json_lines, print_table, shown_time
-from webmine.commands.store_argument import add_store_option, dataset_of, open_store
+from webmine.commands.store_argument import add_store_option, open_store
 from webmine.store.runs import StoredRun, list_runs
+from webmine.stored_datasets import dataset_of
 from webmine.values.durations import format_duration
 
 

@@ -1,5 +1,6 @@
 """Write records to a file with no crawl, through the exporters that a crawl uses."""
 
+import io
 import os
 import re
 import sys
@@ -7,10 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from webmine.errors import InputError, OutputError
-from webmine.exporters.formats import EXPORTERS, check_format
+from webmine.exporters.formats import DATABASES, EXPORTERS, check_format, is_postgresql_url
+from webmine.exporters.shapes import Table
+from webmine.feed_uris import label_of
 from webmine.replacing import is_device, replacing
 from webmine.values.columns import Column, Record
 
@@ -28,6 +31,8 @@ def write_records(
 ) -> int:
     """Write to a path, `path:format` or `-`; return the count. A failure spares the old file."""
     path, format = parse_target(target, format)
+    if format in DATABASES:
+        return _write_table(path, format, records, columns, title)
     try:
         with _opened(path) as file:
             return export_to(file, format, records, columns, key=key, title=title)
@@ -68,18 +73,45 @@ def export_to(
     exporter = resolve_name(EXPORTERS[format])(
         file, columns=columns, key=key, title=title, indent=0
     )
+    count = _export(exporter, records)
+    file.flush()
+    return count
+
+
+def _export(exporter: Any, records: Iterable[Record]) -> int:
     exporter.start_exporting()
     count = 0
     for record in records:
         exporter.export_item(record)
         count += 1
     exporter.finish_exporting()
-    file.flush()
     return count
+
+
+def _write_table(
+    location: str, format: str, records: Iterable[Record], columns: Sequence[Column], title: str
+) -> int:
+    from webmine.databases.loading import open_table
+
+    def load(table: Table) -> None:
+        # Only now, since the records may come from a store in the same database.
+        with open_table(format, os.path.expanduser(location), title) as writer:  # noqa: PTH111
+            writer.replace(table)
+            writer.commit()
+
+    exporter = resolve_name(EXPORTERS[format])(io.BytesIO(), columns=columns, title=title)
+    exporter.load = None if location == STDOUT else load
+    try:
+        return _export(exporter, records)
+    except (OutputError, OSError) as error:
+        raise OutputError(f"{label_of(location)}: cannot be written: {error}") from None
 
 
 def parse_target(target: str, format: str | None = None) -> tuple[str, str]:
     """Return the path and a checked format: after a colon, else `format`, else the suffix's."""
+    if is_postgresql_url(target):
+        check_format("postgresql")
+        return target.removesuffix(":postgresql"), "postgresql"
     named = re.fullmatch(r"(.+):(\w+)", target)
     path = named[1] if named else target
     default = "jsonl" if path == STDOUT else Path(path).suffix.removeprefix(".")
@@ -93,6 +125,8 @@ def parse_target(target: str, format: str | None = None) -> tuple[str, str]:
 def check_file_target(target: str) -> None:
     """Raise `InputError` if `write_records` cannot work, so that no work is done in vain."""
     name = parse_target(target)[0]
+    if is_postgresql_url(name):
+        return
     if "://" in name:
         scheme = name.partition("://")[0]
         raise InputError(f"{scheme}://: only a crawl writes to a URI. Give -O the path of a file")

@@ -1,10 +1,15 @@
 """Find the narrowest type that holds every value of a column, starting from its declared one."""
 
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeAlias
 
 from webmine.exporters.plain import as_text
-from webmine.values.columns import Column
+from webmine.values.columns import Column, Record
+
+logger = logging.getLogger(__name__)
 
 # Deeper values are kept as JSON text, because readers of Parquet refuse very deep schemas.
 MAX_LEVELS = 16
@@ -21,6 +26,28 @@ _DECLARED = {
     "date": "date",
     "datetime": "time",
 }
+
+
+@dataclass(frozen=True)
+class Table:
+    """Records with the shape of each column. `records` can be called several times."""
+
+    name: str
+    shapes: dict[str, Shape]
+    records: Callable[[], Iterable[Record]]
+    key: Sequence[str] = ()
+
+
+def shapes_of(columns: Sequence[Column], records: Iterable[Record]) -> dict[str, Shape]:
+    """Keys that no column declares come last."""
+    shapes = {column.name: declared_shape(column) for column in columns}
+    for record in records:
+        for name, value in record.items():
+            shapes[name] = widen(shapes.get(name), value)
+    for column in columns:
+        if shapes[column.name] == "text" and declared_shape(column) is not None:
+            logger.warning('"%s" holds values of several types: written as text', column.name)
+    return shapes
 
 
 def declared_shape(column: Column) -> Shape:

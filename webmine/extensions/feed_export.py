@@ -12,12 +12,12 @@ from scrapy.utils.misc import build_from_crawler
 
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import OutputError
+from webmine.feed_uris import identity_of, label_of, local_path, scheme_of
 from webmine.output.appending import FeedFormat
 from webmine.output.checks import WRITTEN_TO, has_no_copy, records_written, uri_of_batch
 from webmine.output.destination import cause_of
 from webmine.output.item_spool import ItemSpool
 from webmine.output.storage import DELIVERY, FeedDelivery, GuardedStorage, HeldBatches, has_failed
-from webmine.output.uris import identity_of, label_of, local_path, scheme_of
 from webmine.run.run import Run, run_of
 from webmine.scrapy_internals import finish_feeds
 from webmine.wording import plural
@@ -85,8 +85,9 @@ class GuardedFeedExporter(FeedExporter):
             return
         delivery = self.deliveries[uri] = FeedDelivery(batches=self._batches)
         self.feeds[uri] = {**options, DELIVERY: delivery}
-        if guarded.appends(options):
-            delivery.format = FeedFormat(self.crawler, self.exporters[options["format"]], options)
+        format = FeedFormat(self.crawler, self.exporters[options["format"]], options)
+        if guarded.appends(options) or format.is_table:
+            delivery.format = format
             self.feeds[uri].pop("postprocessing", None)
             self.feeds[uri]["item_export_kwargs"] = {_SPOOLED: True}
 

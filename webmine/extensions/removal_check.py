@@ -45,7 +45,7 @@ class RemovalCheck(CrawlerComponent):
     def _look_for_missing(self) -> None:
         run = self._run
         self._last_review = None
-        if run.store.is_scratch or run.facts.is_pool_worker:
+        if run.store.is_scratch or run.facts.is_pool_worker or run.facts.is_offline:
             return
         counts = run.look_up(lambda db: runs.counts_of(db, run.id)) or run.counts
         facts = RunFacts("finished", counts, spider=spider_of(self._crawler).verdict_facts())

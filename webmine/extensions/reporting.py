@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -14,16 +14,17 @@ from scrapy.crawler import Crawler
 from webmine import counters
 from webmine.crawler_component import CrawlerComponent
 from webmine.errors import Exit
+from webmine.feed_uris import identity_of, label_of
 from webmine.output.checks import WRITTEN_TO, has_no_copy
-from webmine.output.uris import identity_of, label_of
+from webmine.run.fill_rates import FillRates
 from webmine.run.run import Run, run_of
-from webmine.run.spider_protocol import has_own_spider, spider_of
+from webmine.run.spider_protocol import ConfigSpider, has_own_spider, spider_of
 from webmine.signals import run_ended
 from webmine.store import runs
 from webmine.terminal import printable
 from webmine.traversal.step_counts import count_line
 from webmine.values.durations import format_duration
-from webmine.wording import plural
+from webmine.wording import listed_counts, plural
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ SECONDS_BETWEEN_LINES = 60.0
 _PAGE_NOTES = {
     counters.NOT_MODIFIED: "unchanged",
     counters.NOT_DUE: "not due",
+    counters.OFFLINE: "from the store",
     counters.PAGES_FOREIGN: "of another template",
     counters.PAGES_MISSING: "not found",
     counters.PAGES_SKIPPED: "skipped",
@@ -43,6 +45,7 @@ _DROP_NOTES = {
     counters.DROPPED_DUPLICATE: "as duplicates",
     counters.DROPPED_REQUIRED: "for a missing required field",
     counters.DROPPED_KNOWN: "as already known",
+    counters.DROPPED_BY_WHERE: 'by "where"',
     counters.DROPPED_BY_HOOK: "by the spider",
     counters.DROPPED_BY_PIPELINE: "by a pipeline",
 }
@@ -56,11 +59,15 @@ class Reporting(CrawlerComponent):
         self._shown = crawler.settings.getbool("WEBMINE_REPORT")
         self._redraws = self._shown and sys.stderr.isatty()
         self._last_line = time.monotonic()
+        self._fill_rates = FillRates(())
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._summarise, run_ended)
 
     def _opened(self) -> None:
-        run = run_of(self._crawler)
+        run, spider = run_of(self._crawler), self._crawler.spider
+        if isinstance(spider, ConfigSpider):
+            self._fill_rates = FillRates(spider.rules.columns)
+            self._crawler.signals.connect(self._fill_rates.add, signals.item_scraped)
         if run is None or not self._shown:
             return
         if has_no_copy(run):
@@ -94,7 +101,7 @@ class Reporting(CrawlerComponent):
             self._say(line)
 
     def _summarise(self, run: Run) -> None:
-        for line in summary(run):
+        for line in summary(run, self._fill_rates.lines()):
             if self._shown:
                 self._say(line)
             else:
@@ -105,7 +112,7 @@ class Reporting(CrawlerComponent):
         print(start + printable(line), file=sys.stderr, flush=True)
 
 
-def summary(run: Run) -> Iterator[str]:
+def summary(run: Run, remarks: Iterable[str] = ()) -> Iterator[str]:
     verdict, counts, crawler = run.verdict, run.counts, run.crawler
     assert verdict is not None
     uris = [str(uri) for uri in crawler.settings.getdict("FEEDS") if uri != "stdout:"]
@@ -121,7 +128,7 @@ def summary(run: Run) -> Iterator[str]:
             f"from {plural(_pages(counts), 'page')} in {took}"
         )
     if verdict.keeps_output or _pages(counts):
-        for line in (*_details(run, counts), *spider_of(crawler).summary(counts)):
+        for line in (*_details(run, counts), *spider_of(crawler).summary(counts), *remarks):
             yield f"  {line}"
     if verdict.exit_code == Exit.FAILED:
         first, *more = verdict.message.split("\n")
@@ -144,8 +151,9 @@ def _details(run: Run, counts: Counter[str]) -> Iterator[str]:
         yield f"{plural(checks, 'more request')} looked for missing records"
     changes = run.stored.details.get("changes")
     if changes and (changes["added"] != counts[counters.RECORDS_KEPT] or changes["removed"]):
-        listed = ", ".join(f"{number:,} {kind}" for kind, number in changes.items() if number)
-        yield f"since the last run: {listed or 'no changes'}"
+        yield f"since the last run: {listed_counts(changes) or 'no changes'}"
+    if edits := listed_counts(run.stored.details.get("edits", {})):
+        yield f"by the edit of the rules, and so no news: {edits}"
     if (share := _own_share(run)) < _written(counts):
         command = f"webmine export {shlex.quote(run.stored.dataset)} -O FILE"
         yield f"this worker wrote {share:,} of them, other workers the rest; for all: {command}"

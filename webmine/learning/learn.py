@@ -35,6 +35,7 @@ from webmine.learning.roadrunner.unsupervised_fields import (
     fields_of,
 )
 from webmine.page.page import Page
+from webmine.page_sources import PageSource, pages_from
 from webmine.rules import Rules
 from webmine.values.columns import Record
 
@@ -61,7 +62,7 @@ class LearnedWrapper:
 
 
 def learn(
-    pages: Iterable[Page],
+    pages: PageSource | Iterable[PageSource],
     examples: Sequence[Mapping[str, Any]] | None = None,
     per: str = "auto",
     *,
@@ -70,6 +71,8 @@ def learn(
     kind: str | None = None,
 ) -> Rules:
     """Learn a wrapper from `pages` that one template made, and return it as `Rules`.
+
+    A page is a `Page`, a URL, which is fetched, or the path of a saved page or of a folder of them.
 
     `examples` has a dict for each of the first pages, from a field's name to its value or list of
     values. `fields` names the columns, in standard names or your own words, and `kind` asks for the
@@ -94,7 +97,7 @@ def learn(
     >>> rules.extract(emma)[0]["author"]
     'Jane Austen'
     """
-    pages = list(pages)
+    pages = pages_from(pages)
     learned = learn_rules(pages, examples, per, max_fields=max_fields, fields=fields, kind=kind)
     for warning in learned.warnings:
         logger.warning("%s: %s", learned.pages[0].url, warning)

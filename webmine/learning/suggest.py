@@ -34,6 +34,7 @@ from webmine.learning.page_index import PageIndex
 from webmine.page.page import Page
 from webmine.page.script_shells import may_need_scripts
 from webmine.page.urls import is_web_url, without_www
+from webmine.page_sources import PageSource, page_from, pages_from
 from webmine.paging import next_page, pager_selector
 from webmine.rules import Rules
 
@@ -94,17 +95,19 @@ class Suggestion:
 
 
 def suggest(
-    page: Page,
+    page: PageSource,
     example: Mapping[str, Any] | None = None,
     *,
     number: int | None = None,
-    more_pages: Sequence[Page] = (),
+    more_pages: Sequence[PageSource] = (),
     name: str | None = None,
     fields: Sequence[str] | None = None,
     kind: str | None = None,
     body: Any = None,
 ) -> Rules:
     """Find the main list on `page`, and return an editable config for it as `Rules`.
+
+    `page` is a `Page`, a URL, which is fetched, or the path of a saved page.
 
     The page may be an API's answer. Give the `body` that it was asked for with, if any, and the
     config sends and pages that. JSON inside a page is taken if it is fuller than the visible list.
@@ -132,6 +135,7 @@ def suggest(
     >>> webmine.suggest(page, fields=["name", "price"]).extract(page)[0]
     {'name': 'Dune', 'price': 9.99, '_url': 'https://shop.example/books'}
     """
+    page, more_pages = page_from(page), pages_from(more_pages)
     suggestion = propose(
         page,
         example,

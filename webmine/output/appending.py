@@ -18,6 +18,7 @@ from webmine.exporters.csv import CsvExporter
 from webmine.exporters.json import JsonLinesExporter
 from webmine.exporters.parquet import ParquetExporter
 from webmine.exporters.spool import SpoolingExporter
+from webmine.exporters.table import TableExporter
 from webmine.output.destination import Destination, WriteConflictError
 from webmine.output.item_spool import spooled_items
 from webmine.output.local_file import LocalFile
@@ -46,6 +47,10 @@ class FeedFormat:
         return bool(self.options.get("postprocessing"))
 
     @property
+    def is_table(self) -> bool:
+        return issubclass(self.exporter, TableExporter)
+
+    @property
     def only_grows(self) -> bool:
         return issubclass(self.exporter, JsonLinesExporter)
 
@@ -61,6 +66,17 @@ class FeedFormat:
     def _lacks_header(self) -> bool:
         return not self.options["item_export_kwargs"].get("include_headers_line", True)
 
+    def build(self, file: IO[bytes]) -> BaseItemExporter:
+        return build_from_crawler(
+            self.exporter,
+            self.crawler,
+            file,
+            fields_to_export=self.options["fields"],
+            encoding=self.options["encoding"],
+            indent=self.options["indent"],
+            **self.options["item_export_kwargs"],
+        )
+
     def write(self, file: IO[bytes], items: Iterable[Any]) -> tuple[int, int]:
         """Add items to what the file holds. Return the span of bytes that they take up."""
         size = file.seek(0, os.SEEK_END)
@@ -72,15 +88,7 @@ class FeedFormat:
         if self.is_filtered:
             plugins = self.options["postprocessing"]
             target = cast("IO[bytes]", PostProcessingManager(plugins, file, self.options))
-        exporter = build_from_crawler(
-            self.exporter,
-            self.crawler,
-            target,
-            fields_to_export=self.options["fields"],
-            encoding=self.options["encoding"],
-            indent=self.options["indent"],
-            **self.options["item_export_kwargs"],
-        )
+        exporter = self.build(target)
         exporter.start_exporting()
         start = file.tell()
         for item in items:

@@ -16,11 +16,12 @@ from scrapy.utils.python import without_none_values
 from webmine import counters
 from webmine.errors import InputError, MissingExtraError, OutputError, did_you_mean
 from webmine.exporters.base import RecordExporter
-from webmine.exporters.formats import EXPORTERS, check_format
+from webmine.exporters.formats import EXPORTERS, check_format, is_postgresql_url
+from webmine.exporters.table import NOT_IN_PLACE
+from webmine.feed_uris import identity_of, label_of, local_path, scheme_of
 from webmine.output.appending import FeedFormat, try_adding
 from webmine.output.destination import cause_of
 from webmine.output.storage import GuardedStorage, despite_conflicts
-from webmine.output.uris import identity_of, label_of, local_path, scheme_of
 from webmine.run import worker_pool
 from webmine.run.run import Run
 from webmine.run.spider_protocol import attributes_of
@@ -122,13 +123,16 @@ def _check_feed(crawler: Crawler, uri: str, options: dict[str, Any]) -> None:
     format = FeedFormat(crawler, _exporter_class(crawler.settings, options["format"]), options)
     # Another project's exporter may do more than write to its file, so only ours are tried out.
     is_our_format = issubclass(format.exporter, RecordExporter)
-    if is_our_format:
+    if is_our_format and not format.is_table:
         format.write(io.BytesIO(), ())
     try:
         storage_class = _storage_class(crawler.settings, uri)
         storage = build_from_crawler(storage_class, crawler, uri, feed_options=options)
     except NotConfigured as error:
         raise OutputError(f"its storage is not configured: {error}") from None
+    if format.is_table or is_postgresql_url(uri):
+        _check_table(storage, uri, format)
+        return
     if not isinstance(storage, GuardedStorage) or storage.streams_to(uri):
         return
     destination, appending = storage.destination, storage.appends(options)
@@ -136,6 +140,20 @@ def _check_feed(crawler: Crawler, uri: str, options: dict[str, Any]) -> None:
     if appending and is_our_format:
         despite_conflicts(lambda: try_adding(destination, format))
     destination.temporary_file().close()
+
+
+def _check_table(storage: Any, uri: str, format: FeedFormat) -> None:
+    from webmine.output.tables import TableDelivery
+
+    is_local = isinstance(storage, GuardedStorage) and not storage.streams_to(uri)
+    if not (is_local and storage.can_hold_table):
+        raise OutputError(NOT_IN_PLACE)
+    if is_postgresql_url(uri) != (format.options["format"] == "postgresql"):
+        raise OutputError('a PostgreSQL URL and the format "postgresql" go only with each other')
+    if format.is_filtered:
+        raise OutputError("a database cannot be post-processed")
+    storage.destination.check(appending=True)
+    TableDelivery(storage.destination, format).check()
 
 
 def _exporter_class(settings: BaseSettings, format: str) -> Any:

@@ -7,7 +7,7 @@ from typing import IO
 
 from scrapy.crawler import Crawler
 
-from webmine.output.uris import identity_of, label_of
+from webmine.feed_uris import identity_of, label_of
 
 # How long a server may stay silent.
 TIMEOUT_SECONDS = 60

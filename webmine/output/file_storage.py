@@ -7,9 +7,9 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from twisted.internet.defer import Deferred
 
+from webmine.feed_uris import local_path
 from webmine.output.local_file import LocalFile
 from webmine.output.storage import GuardedStorage
-from webmine.output.uris import local_path
 from webmine.replacing import is_device
 from webmine.run.run import run_of
 
@@ -19,6 +19,7 @@ class GuardedFileStorage(GuardedStorage):
 
     destination_class = LocalFile
     overwrites_by_default = False
+    can_hold_table = True
 
     def __init__(self, crawler: Crawler, uri: str, feed_options: dict[str, Any] | None) -> None:
         super().__init__(crawler, uri, feed_options)

@@ -14,8 +14,8 @@ from scrapy.crawler import Crawler
 
 from webmine import replacing
 from webmine.errors import OutputError
+from webmine.feed_uris import local_path
 from webmine.output.destination import Destination
-from webmine.output.uris import local_path
 
 # An undo note is this line, a line with the sizes before and after, and the first added bytes.
 _UNDO_MARK = b"webmine undo note 1\n"

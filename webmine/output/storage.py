@@ -17,8 +17,8 @@ from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
 from webmine.errors import OutputError, StoreError
+from webmine.feed_uris import APPEND
 from webmine.output.destination import Destination, WriteConflictError, cause_of
-from webmine.output.uris import APPEND
 from webmine.run.run import Run, run_of
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class HeldBatches:
 class FeedDelivery:
     """What the feed exporter and the storages of one feed tell each other."""
 
-    # Set if the draft is an `ItemSpool`, whose items are to be added to the output in this format.
+    # Set if the draft is an `ItemSpool`, whose items are to go into the output in this format.
     format: "FeedFormat | None" = None
     batches: HeldBatches | None = None
     # This process has all the records that the run will ever have.
@@ -85,6 +85,7 @@ class GuardedStorage:
 
     destination_class: ClassVar[type[Destination]]
     overwrites_by_default: ClassVar[bool] = True
+    can_hold_table: ClassVar[bool] = False
 
     def __init__(self, crawler: Crawler, uri: str, feed_options: dict[str, Any] | None) -> None:
         options = feed_options or {}
@@ -155,7 +156,12 @@ class GuardedStorage:
     def _deliver(self, draft: IO[bytes], run: Run | None) -> None:
         delivery = self._delivery
         draft.flush()
-        if delivery.format:
+        if delivery.format and delivery.format.is_table:
+            from webmine.output.tables import TableDelivery
+
+            table = TableDelivery(self.destination, delivery.format)
+            delivery.items_present += table.deliver(draft, self._appends, run, delivery.is_whole)
+        elif delivery.format:
             from webmine.output.appending import Addition
 
             addition = Addition(self.destination, delivery.format, draft, run, delivery.is_whole)

@@ -18,10 +18,11 @@ from scrapy.extensions.feedexport import FeedExporter
 from webmine import counters
 from webmine.drift.auto_repair import GIVEN_SETTINGS, AutoRepair
 from webmine.errors import Exit, WebmineError, did_you_mean
-from webmine.exporters.formats import EXPORTERS
+from webmine.exporters.formats import EXPORTERS, is_postgresql_url
 from webmine.extensions.drift_monitor import DriftMonitor
 from webmine.extensions.run_lifecycle import RunLifecycle
-from webmine.output.uris import APPEND
+from webmine.feed_uris import APPEND
+from webmine.run.spider_protocol import has_own_spider
 from webmine.scrapy_internals import edit_log_messages
 from webmine.terminal import print_error, printable
 
@@ -47,6 +48,9 @@ class Command(crawl.Command):
         parser.add_argument(
             "--workers", metavar="N", help="share the crawl among N processes of this machine"
         )
+        parser.add_argument(
+            "--offline", action="store_true", help="read the stored pages, and send no request"
+        )
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         settings = self.settings
@@ -64,6 +68,8 @@ class Command(crawl.Command):
                 settings["FEEDS"][uri][APPEND] = True
         if opts.workers is not None:
             settings.set("WEBMINE_WORKERS", opts.workers, "cmdline")
+        if opts.offline:
+            settings.set("WEBMINE_OFFLINE", True, "cmdline")
         if feed := settings.getdict("FEEDS").get("stdout:"):
             feed.pop("overwrite", None)  # Scrapy would warn that stdout cannot be overwritten
             settings["FEEDS"].set("stdout:", feed, "cmdline")
@@ -87,6 +93,10 @@ class Command(crawl.Command):
             self.exitcode = Exit.BAD_INPUT
             return
         crawler = process.create_crawler(args[0])
+        if opts.offline and not has_own_spider(crawler):
+            print_error(f"--offline is for a config, and not for the {args[0]} spider")
+            self.exitcode = Exit.BAD_INPUT
+            return
         crawler.signals.connect(_warn_if_no_exporter, signals.engine_started)
         if self._is_quiet:
             edit_log_messages(printable)  # text from a site must not steer the terminal
@@ -155,12 +165,14 @@ def _auto_repair_of(crawler: Crawler) -> AutoRepair | None:
 
 
 def _with_formats(outputs: list[str] | None) -> list[str] | None:
-    """Let `-` mean JSON Lines on stdout, and `OUT.CSV` mean CSV."""
+    """Let `-` mean JSON Lines on stdout, `OUT.CSV` mean CSV, and a database's URL its table."""
     named = []
     for output in outputs or ():
         suffix = Path(output).suffix[1:]
         if output == "-":
             output = "-:jsonl"
+        elif is_postgresql_url(output):
+            output = f"{output.removesuffix(':postgresql')}:postgresql"
         elif suffix not in EXPORTERS and suffix.lower() in EXPORTERS:
             output = f"{output}:{suffix.lower()}"
         named.append(output)

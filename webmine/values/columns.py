@@ -45,6 +45,11 @@ class Column:
 URL_COLUMN = Column("_url", "url")
 
 
+def columns_from_json(stored: Iterable[Mapping[str, Any]]) -> tuple[Column, ...]:
+    """Undo `dataclasses.asdict`."""
+    return tuple(Column(**{**c, "children": columns_from_json(c["children"])}) for c in stored)
+
+
 def missing_required(record: Mapping[str, Any], columns: Iterable[Column]) -> str | None:
     """Return the name of the first required column that has no value. 0 and false are values."""
     for column in columns:

@@ -4,10 +4,10 @@ from webmine.learning.garbage_collection import collection_paused
 from webmine.learning.items.evidence import Evidence
 from webmine.learning.items.type_features import TYPES, type_rows
 from webmine.learning.models.trees import model
-from webmine.page.page import Page
+from webmine.page_sources import PageSource, page_from
 
 
-def page_type(page: Page) -> str:
+def page_type(page: PageSource) -> str:
     """Tell what a page of any site is.
 
     :return: `list`, `forum` (a thread of posts), `product`, `article`, `recipe`, `job`, `event`,
@@ -17,8 +17,9 @@ def page_type(page: Page) -> str:
     return next(iter(page_type_scores(page)))
 
 
-def page_type_scores(page: Page) -> dict[str, float]:
+def page_type_scores(page: PageSource) -> dict[str, float]:
     """Return the probability of each answer of `page_type`, the likeliest first."""
+    page = page_from(page)
     with collection_paused():
         return type_scores(Evidence(page))
 

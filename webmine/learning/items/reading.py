@@ -31,6 +31,7 @@ from webmine.learning.models.trees import model
 from webmine.learning.page_index import PageIndex, Subtree
 from webmine.page.page import Page
 from webmine.page.urls import is_web_url, without_tracking
+from webmine.page_sources import PageSource, page_from
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +60,7 @@ class Item:
     disagreements: list[Disagreement] = field(default_factory=list)
 
 
-def read_item(page: Page, kind: str | None = None) -> dict[str, Any] | None:
+def read_item(page: PageSource, kind: str | None = None) -> dict[str, Any] | None:
     """Return the standard columns of the item on a page of any site, or None if it is no item.
 
     Where the page's metadata and what it shows disagree, a warning is logged.
@@ -68,14 +69,16 @@ def read_item(page: Page, kind: str | None = None) -> dict[str, Any] | None:
         page decides.
     :raises WebmineError: If the kind is unknown, or the page is too large to be read.
     """
+    page = page_from(page)
     item = find_item(page, kind)
     for difference in item.disagreements if item else ():
         logger.warning("%s: %s", page.url, difference)
     return item.values if item else None
 
 
-def find_item(page: Page, kind: str | None = None) -> Item | None:
+def find_item(page: PageSource, kind: str | None = None) -> Item | None:
     """As `read_item`, but return an `Item`, which also has confidences and disagreements."""
+    page = page_from(page)
     kind = checked_kind(kind)
     with collection_paused():
         return item_in(Evidence(page), kind)

@@ -1,0 +1,1 @@
+"""Write records as a typed table in the user's own SQLite, DuckDB or PostgreSQL database."""

@@ -1,0 +1,1 @@
+"""Crawl, and read the store, from a Python program or a notebook."""
