@@ -135,3 +135,10 @@ def test_a_held_loss_does_not_hold_up_a_product_that_has_just_gone(crawled_shop)
     assert shop.crawl().news == []
     one = delete(shop, 3)
     assert sorted(shop.crawl().news) == sorted(many + one)
+
+
+def test_a_page_that_its_sitemap_still_lists_gives_no_news_by_failing_once(crawled_shop):
+    shop = crawled_shop("sitemap")
+    shop.catalogue.add()
+    spoilt = shop.crawl(Faults({"/item/P0007": "404", "/item/P0039": "to the start"}))
+    assert (spoilt.code, spoilt.news, values(spoilt)) == (0, [], values(shop.first))

@@ -1,8 +1,7 @@
 """Keep stored values when the page that held them is dead, redirected, cut off or empty."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from webmine.evidence.confirmation import LOST_VALUES, WAVE, Findings
@@ -72,20 +71,20 @@ def lost_pages(
     return lost
 
 
+def blank_records(found: Mapping[str, Sequence[FoundRecord]]) -> Iterator[int]:
+    """Yield the identities of the records that suspect pages gave with no value at all."""
+    for record in (record for of_page in found.values() for record in of_page):
+        values = json.loads(record.data)
+        if all(name.startswith("_") or value in (None, []) for name, value in values.items()):
+            yield record.identity
+
+
 def judge_lost_pages(lost: Sequence[LostPage], stored_count: int, findings: Findings) -> bool:
     """Add the records of lost pages to the findings. Return whether they are a wave."""
     is_wave = len(lost) >= max(WAVE_RECORDS, WAVE_SHARE * stored_count)
-    records_of_page: defaultdict[str, int] = defaultdict(int)
-    for each in lost:
-        records_of_page[each.page.url] += 1
-    held = []
-    for each in lost:
-        # A sitemap lists a page for a while after it is gone, and holds no values of its own.
-        is_gone = each.page.kind == kinds.DEAD and not each.found
-        if is_gone and not is_wave and records_of_page[each.page.url] == 1:
-            findings.remove(each.stored.id)
-        elif findings.hold(each.stored.id, WAVE if is_wave else LOST_VALUES, each.found):
-            held.append(each.page)
+    # Something still lists each of these pages, so even a 404 does not prove its record gone.
+    kind = WAVE if is_wave else LOST_VALUES
+    held = [each.page for each in lost if findings.hold(each.stored.id, kind, each.found)]
     if held and is_wave:
         findings.warnings.append(
             f"the pages of {plural(len(held), 'stored record')} no longer give their values, "

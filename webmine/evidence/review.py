@@ -13,7 +13,7 @@ from webmine.evidence import confirmation, edits
 from webmine.evidence.confirmation import Findings
 from webmine.evidence.edits import SiteChanges
 from webmine.evidence.left_out import LeftOutRows
-from webmine.evidence.linked_pages import found_by_page, judge_lost_pages, lost_pages
+from webmine.evidence.linked_pages import blank_records, found_by_page, judge_lost_pages, lost_pages
 from webmine.evidence.lists import KINDS_READ, ListReading, lists_of
 from webmine.evidence.observing import FOLLOWED_LINKS
 from webmine.evidence.own_pages import OwnPages, page_hash
@@ -96,8 +96,9 @@ class Reviewer:
         stored_count = differences.stored_count()
         unseen = list(differences.unseen()) if stored_count else []
         new_keys = differences.new_keys() if stored_count else set()
-        suspects = self._observed(*kinds.SUSPECT_KINDS) if unseen else []
+        suspects = self._observed(*kinds.SUSPECT_KINDS) if unseen or new_keys else []
         found = found_by_page(suspects, differences.new_versions()) if suspects else {}
+        findings.plan.withheld.update(blank_records(found))
         lost = lost_pages(unseen, suspects, found, self._shape.own_pages)
         is_wave = judge_lost_pages(lost, stored_count, findings)
         if is_wave:  # a new record waits for its values, too
