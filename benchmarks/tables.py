@@ -19,7 +19,7 @@ import webmine
 from tests.support.servers import PostgreSQL
 from webmine.databases.loading import open_table
 from webmine.exporters.files import parse_target, write_records
-from webmine.exporters.shapes import Table, shapes_of
+from webmine.exporters.shapes import TypedRecords, shapes_of
 from webmine.values.columns import Column
 
 ROWS_A_PAGE = 1_000
@@ -61,7 +61,7 @@ def to_database(count, target):
     newer = lambda: records(count // 2, count + count // 2)  # noqa: E731
     location, format = parse_target(target)
     with open_table(format, location, "books") as writer:
-        writer.update(Table("books", shapes_of(COLUMNS, newer()), newer, ["id"]))
+        writer.update(TypedRecords("books", shapes_of(COLUMNS, newer()), newer, ["id"]))
         assert writer.count() == count + count // 2
         writer.commit()
 

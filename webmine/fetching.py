@@ -3,19 +3,23 @@
 Each call runs the sample spider in a process of its own.
 """
 
+from __future__ import annotations
+
 import base64
 import json
 import pickle
 import tempfile
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webmine.child_process import run_child
 from webmine.errors import Exit, InputError, PageError, WebmineError
 from webmine.page.page import Page
 from webmine.page.recording import Recording
 from webmine.page.urls import without_user
-from webmine.rules import Rules
+
+if TYPE_CHECKING:
+    from webmine.rules import Rules
 
 _SPIDER_MODULE = "webmine.spiders.sample"
 _DEFAULT_OPTIONS: dict[str, Any] = {

@@ -35,7 +35,7 @@ class Stage(NamedTuple):
 
 
 @dataclass
-class Explanation:
+class FieldStages:
     """The stages of one field in one record. Records count from 1."""
 
     records: int
@@ -53,7 +53,7 @@ class _Probe(NamedTuple):
 
 def explain(
     rules: Rules, step: StepRules, name: str, page: Page, record: int | None = None
-) -> Explanation:
+) -> FieldStages:
     """Explain the record with that number, or else the first one in which the field is empty."""
     declared = next((f for f in step.fields if f.field == name), None) or Field(field=name)
     probes = list(_probes(declared, step)) if step.step.data else []
@@ -61,7 +61,7 @@ def explain(
     first = Stage("selector", step.step.selector, None, len(rows))
     if not rows:
         advice = 'the page needs its scripts: set "render"' if needs_scripts(page) else ""
-        return Explanation(0, stages=[first._replace(remark=advice)])
+        return FieldStages(0, stages=[first._replace(remark=advice)])
     cleaned = [_cleaned(step, page, row, rules.config.parameters) for row in rows]
     empty = [n for n, values in enumerate(cleaned, 1) if values.get(name) in _ABSENT]
     number = record or next(iter(empty), 1)
@@ -81,7 +81,7 @@ def explain(
     else:
         stages.append(Stage("attr" if declared.attr else "read", declared.attr, raw))
     stages += _cleaning_stages(declared, raw, step, page)
-    return Explanation(len(rows), len(empty), number, stages, values.get(name))
+    return FieldStages(len(rows), len(empty), number, stages, values.get(name))
 
 
 def _probes(declared: Field, step: StepRules) -> Iterator[_Probe]:

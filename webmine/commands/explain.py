@@ -17,7 +17,7 @@ from webmine.commands.settings_argument import settings_of
 from webmine.errors import InputError, PageError, did_you_mean
 from webmine.extractors.step_rules import StepRules
 from webmine.extractors.text_reading import without_edges
-from webmine.field_stages import Explanation, Stage, explain
+from webmine.field_stages import FieldStages, Stage, explain
 from webmine.rules import Rules
 from webmine.terminal import printable
 from webmine.traversal.step_pages import first_step_of
@@ -73,7 +73,7 @@ def _steps_with(rules: Rules, name: str, step_id: str | None) -> list[StepRules]
     return having
 
 
-def _lines(name: str, step: StepRules, url: str, found: Explanation) -> list[str]:
+def _lines(name: str, step: StepRules, url: str, found: FieldStages) -> list[str]:
     lines = [f'"{name}" of {step.place}, on {url}']
     if found.records:
         state = f"empty in {found.empty:,} of {plural(found.records, 'record')}"

@@ -12,7 +12,7 @@ from webmine.databases.database import Database, listed, quoted
 from webmine.errors import OutputError
 from webmine.exporters.formats import DATABASES, check_format
 from webmine.exporters.plain import as_text
-from webmine.exporters.shapes import Shape, Table, fit
+from webmine.exporters.shapes import Shape, TypedRecords, fit
 
 _NUL_IN_JSON = re.compile(r"(?<!\\)((?:\\\\)*+)\\u0000")
 _STAGING = "webmine staging"
@@ -56,7 +56,7 @@ class TableWriter:
     def commit(self) -> None:
         self._db.run("COMMIT")
 
-    def replace(self, table: Table) -> None:
+    def replace(self, table: TypedRecords) -> None:
         """A table that keeps its columns also keeps its indexes, its views and its grants."""
         names = self._names(table, {})
         kinds = {names[name]: _kind(shape) for name, shape in table.shapes.items()}
@@ -70,7 +70,7 @@ class TableWriter:
             self._db.run(f"CREATE TABLE {self._table} ({columns})")
         self._db.insert(self._name, kinds, _rows(table, kinds.values()))
 
-    def update(self, table: Table, keeps_values: bool = False) -> None:
+    def update(self, table: TypedRecords, keeps_values: bool = False) -> None:
         """Add the records, each in the place of the row with its key.
 
         With `keeps_values`, a null does not replace a value.
@@ -139,7 +139,7 @@ class TableWriter:
             )
         return kind
 
-    def _names(self, table: Table, present: Iterable[str]) -> dict[str, str]:
+    def _names(self, table: TypedRecords, present: Iterable[str]) -> dict[str, str]:
         """Give each field a column's name. Some databases take `Price` and `price` for one."""
         same = self._db.same_name
         spelled, taken = {same(name): name for name in present}, set()
@@ -159,7 +159,7 @@ def _kind(shape: Shape) -> str:
     return "zoned time" if shape == "time" else shape or "text"
 
 
-def _rows(table: Table, kinds: Iterable[str]) -> Iterator[list[Any]]:
+def _rows(table: TypedRecords, kinds: Iterable[str]) -> Iterator[list[Any]]:
     columns = list(zip(table.shapes, kinds, strict=True))
     for record in table.records():
         yield [_cell(record.get(name), kind) for name, kind in columns]

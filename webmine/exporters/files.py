@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from webmine.errors import InputError, OutputError
 from webmine.exporters.formats import DATABASES, EXPORTERS, check_format, is_postgresql_url
-from webmine.exporters.shapes import Table
+from webmine.exporters.shapes import TypedRecords
 from webmine.feed_uris import label_of
 from webmine.replacing import is_device, replacing
 from webmine.values.columns import Column, Record
@@ -93,7 +93,7 @@ def _write_table(
 ) -> int:
     from webmine.databases.loading import open_table
 
-    def load(table: Table) -> None:
+    def load(table: TypedRecords) -> None:
         # Only now, since the records may come from a store in the same database.
         with open_table(format, os.path.expanduser(location), title) as writer:  # noqa: PTH111
             writer.replace(table)

@@ -29,7 +29,7 @@ _DECLARED = {
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedRecords:
     """Records with the shape of each column. `records` can be called several times."""
 
     name: str

@@ -8,7 +8,7 @@ from typing import IO, Any, cast
 
 from webmine.databases.loading import TableWriter, open_table
 from webmine.errors import Exit
-from webmine.exporters.shapes import Table
+from webmine.exporters.shapes import TypedRecords
 from webmine.exporters.table import TableExporter
 from webmine.feed_uris import local_path
 from webmine.output.appending import FeedFormat
@@ -70,7 +70,7 @@ class TableDelivery:
         return {Receipt(**values) for values in stored}
 
 
-def _write(writer: TableWriter, table: Table, appends: bool, is_partial: bool) -> None:
+def _write(writer: TableWriter, table: TypedRecords, appends: bool, is_partial: bool) -> None:
     if appends:  # in a partial run, a null may stand for a page that was not read
         writer.update(table, keeps_values=is_partial)
     else:

@@ -6,7 +6,7 @@ from scrapy.addons import AddonManager
 from scrapy.commands import list as scrapys_list
 
 
-class Command(scrapys_list.Command):
+class ListCommand(scrapys_list.Command):
     """Also lists the spiders that add-ons bring. Scrapy's own command does not ask them."""
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
