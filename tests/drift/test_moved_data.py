@@ -107,6 +107,19 @@ def test_a_json_step_follows_its_renamed_keys(key, numbers):
     assert read(proposal.rules, new) == read(rules, [Page(URL, answer(numbers).encode())])
 
 
+def test_a_guess_that_the_data_confirms_keeps_its_selector():
+    card, numbers = (
+        '<li><a href="/book/{id}">{title}</a><p>£{price}<p>{author} and {translator}',
+        range(100, 120),
+    )
+    books = [entry(n) | {"author": "{author} and {translator}".format(**book(n))} for n in numbers]
+    new = [Page(URL, listed(card, numbers)[0].body + next_data(books=books).encode())]
+    proposal = repaired(RULES, listed(CARDS, OLD), new)
+    assert "extractor" not in proposal.rules.document["scraping"][0]
+    assert all(change.is_confident for change in proposal.changes)
+    assert [r["author"] for r in read(proposal.rules, new)] == [b["author"] for b in books]
+
+
 def test_a_shell_without_data_is_said_to_need_its_scripts():
     (change,) = repaired(RULES, listed(CARDS, OLD), [Page(URL, SHELL.encode())]).changes
     assert change.outcome == "unsolved"

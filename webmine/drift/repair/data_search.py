@@ -194,6 +194,9 @@ def _nothing(old: Keys) -> Keys:
 
 def _are_alike(sought: SoughtField, cells: Sequence[object]) -> bool:
     """A typed field has been read as its type. A text must be of a like kind and length."""
+    if sought.field.column.type == "url":  # any text can be read as a relative address
+        had, has = (fmean("%20" in str(url) for url in side) for side in (sought.values, cells))
+        return has - had < 0.5
     if sought.field.column.type != "text" or sought.field.data:
         return True
     values = [value for cell in cells for value in as_list(cell)]

@@ -182,7 +182,8 @@ class RecordChooser:
             return None
         # The added records must have the fields too, however few those records are.
         missing = (1 - len(spans) / len(wider)) / 2
-        for name, match in choice.matches.items():
+        likely = {name: m for name, m in choice.matches.items() if m.probability >= LIKELY}
+        for name, match in (likely or choice.matches).items():
             found = whole.matches[name]
             if match.new and not (found.new and found.new.fill > match.new.fill * (1 - missing)):
                 return None
