@@ -31,21 +31,26 @@ class EditWatcher:
         self._spider = spider
 
     @cached_property
-    def _last_run_id(self) -> int | None:
+    def _last_run(self) -> runs.StoredRun | None:
         """The newest run in the history, if the rules have been edited."""
         run = self._spider.current_run()
         if run.store.is_scratch or run.facts.is_offline:
             return None
         earlier = run.look_up(lambda db: runs.before(db, run.stored, rereading.RUNS_LOOKED_AT))
-        return (
-            earlier[0].id if earlier and rereading.is_edited(self._spider.rules, earlier) else None
-        )
+        is_edited = rereading.is_edited(self._spider.rules, earlier or ())
+        return earlier[0] if earlier and is_edited else None
+
+    @cached_property
+    def _has_other_starts(self) -> bool:
+        starts = rereading.starts_of(self._spider.rules)
+        assert self._last_run is not None
+        return bool(self._last_run.details.get(rereading.STARTS, starts) != starts)
 
     def note(
         self, step: StepRules, state: RequestState, response: Response, now: Extraction
     ) -> None:
         """`state` is that of the page's rows."""
-        if self._last_run_id is None:
+        if self._last_run is None:
             return
         visit, url = self._spider.visit_of(response.request), response.url
         if visit.reused:
@@ -55,7 +60,7 @@ class EditWatcher:
                 visit.observations.append(rereading.uncompared(kind, step, state, url))
             return
         # A run that was held back may have stored changes that the history has yet to hear of.
-        is_usable = visit.earlier_copy.run_id <= self._last_run_id
+        is_usable = visit.earlier_copy.run_id <= self._last_run.id
         before = self._read_copy(step, state, response, visit) if is_usable else None
         if before is None or step.matched(before) != step.matched(now):
             visit.observations.append(rereading.uncompared(kinds.UNCOMPARED, step, state, url))
@@ -71,7 +76,9 @@ class EditWatcher:
             return kinds.UNCOMPARED
         if state.list_id:
             return kinds.NEW_LIST_PAGE
-        return None if state.source or response.meta.get(USER_GIVEN_URL) else kinds.NEW_PAGE
+        if response.meta.get(USER_GIVEN_URL):
+            return None if self._has_other_starts else kinds.UNCOMPARED
+        return None if state.source else kinds.NEW_PAGE
 
     def _read_copy(
         self, step: StepRules, state: RequestState, response: Response, visit: Visit

@@ -67,7 +67,9 @@ class SiteChanges:
         # The rows below one list entry share all its values, so the rarest value is what counts.
         for row in self._lost_rows:
             groups = [holders[value] for value in row.values() if holders.get(value)]
-            taken.update(min(groups, key=len) if groups else ())
+            if groups:
+                rarest = min(groups, key=len)
+                taken.update(rarest)
         return taken
 
     def _compare_rows(self, pages: Sequence[Observation]) -> None:

@@ -17,8 +17,8 @@ from webmine.traversal.request_state import RequestState, ordinal
 from webmine.values.columns import Record
 from webmine.values.comparing import comparable_hash
 
-# The key in a run's details for `edition_of` its rules.
-EDITION = "edition"
+# The keys in a run's details for `edition_of` and `starts_of` its rules.
+EDITION, STARTS = "edition", "starts"
 # So many runs in a row may be incomplete, and the edit before them is still looked for.
 RUNS_LOOKED_AT = 10
 
@@ -28,6 +28,13 @@ def edition_of(rules: Rules) -> int:
     config = rules.config
     starts = [step.step.url for step in rules.steps.values()]
     return comparable_hash([rules.digest, starts, config.key, config.parameters, config.dedupe])
+
+
+def starts_of(rules: Rules) -> int:
+    """Hash what decides a crawl's first requests."""
+    keys = {"url", "method", "body", "form", "sitemap", "render", "headers"}
+    first = [step.step.model_dump(include=keys) for step in rules.first_steps]
+    return comparable_hash([first, rules.config.parameters])
 
 
 def is_edited(rules: Rules, earlier: Iterable[StoredRun]) -> bool:
