@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
@@ -16,6 +17,7 @@ from webmine.run.run import run_of
 from webmine.run.spider_protocol import config_spider_of
 from webmine.run.visit import Visit, current_item
 from webmine.store import records
+from webmine.store.history import Change, current_version
 from webmine.store.tokens import RecordsWithTokens
 from webmine.traversal.request_state import RecordOrigin
 
@@ -79,8 +81,17 @@ class StorePipeline(CrawlerComponent):
         if incomplete:  # its nulls stand for a page that was not read, and are no change
             return key != records.NO_KEY and not known.key and key not in self._with_tokens.keys
         if self._only == "changed" and keyed:
-            return not (known.version or self._with_tokens.has(data))
+            is_known = known.version or self._with_tokens.has(data)
+            return not (is_known or self._differs_only_where_ignored(key, data))
         return not (known.whole or key in self._with_tokens.keys or self._with_tokens.has(data))
+
+    def _differs_only_where_ignored(self, key: int, data: str) -> bool:
+        stored = self._run.stored
+        if not stored.ignored:
+            return False
+        old = self._run.look_up(lambda db: current_version(db, stored.dataset, key))
+        change = Change("changed", old, json.loads(data), stored.ignored)
+        return old is not None and not change.differences
 
     def _is_held(self, connection: Connection, visit: Visit, key: int, data: str) -> bool:
         if self._suspects is None:

@@ -13,13 +13,19 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from webmine import counters
-from webmine.component_setup import enable_components, file_stem, is_confined, visible_secrets
+from webmine.component_setup import (
+    apply_config,
+    enable_components,
+    file_stem,
+    is_confined,
+    run_details,
+    visible_secrets,
+)
 from webmine.config.sources import read_source
 from webmine.errors import ForeignPageError, InputError, PageError
 from webmine.evidence.left_out import left_out
 from webmine.evidence.observing import PageObserver
 from webmine.evidence.rechecks import RecordChecker
-from webmine.evidence.rereading import EDITION, edition_of
 from webmine.evidence.review import CrawlShape
 from webmine.extractors.step_rules import StepRules
 from webmine.feed_uris import local_path
@@ -115,15 +121,7 @@ class GenericSpider(WebmineSpider):
                 raise InputError(
                     f"{output}: is an input of this crawl; give the output another name"
                 )
-        chosen = {
-            "DOWNLOAD_DELAY": config.politeness.delay,
-            "CONCURRENT_REQUESTS_PER_DOMAIN": config.politeness.concurrency,
-            "WEBMINE_REVISIT": config.revisit if "revisit" in config.model_fields_set else None,
-            "WEBMINE_DEDUPE": None if config.dedupe else False,
-            "WEBMINE_LOCALE": config.locale,
-            "WEBMINE_TIMEZONE": config.timezone,
-        }
-        settings.setdict({k: v for k, v in chosen.items() if v is not None}, "spider")
+        apply_config(settings, config)
         # A hook may change what a row is known by, and only the dedupe pipeline drops a repeat.
         can_read_again = settings.getbool("WEBMINE_DEDUPE", True) and not self._has_record_hook
         self.crawl_shape = CrawlShape.of(rules, can_read_again, follows_links=bool(follow))
@@ -135,7 +133,7 @@ class GenericSpider(WebmineSpider):
             super().plan_run(),
             config=self.rules.name,
             is_offline=self.settings.getbool("WEBMINE_OFFLINE"),
-            details={EDITION: edition_of(self.rules)},
+            details=run_details(self.rules, self.settings),
         )
 
     def accepted_arguments(self) -> Iterable[str]:

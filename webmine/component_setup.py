@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from webmine import components
 from webmine.errors import InputError
+from webmine.evidence.rereading import EDITION, STARTS, edition_of, starts_of
 from webmine.page.credentials import hide_credentials
 from webmine.scrapy_internals import edit_log_messages
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
+    from webmine.config.model import Config
     from webmine.config.secrets import Secrets
     from webmine.rules import Rules
 
@@ -41,6 +43,34 @@ def file_stem(name: str) -> str:
     return re.sub(r'[\x00-\x1f/\\:*?"<>|%~]', "_", name).lstrip(". ") or "records"
 
 
+def apply_config(settings: BaseSettings, config: Config) -> None:
+    """Set what a config has a key for. `-s` still wins."""
+    chosen = {
+        "DOWNLOAD_DELAY": config.politeness.delay,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": config.politeness.concurrency,
+        "WEBMINE_REVISIT": config.revisit if "revisit" in config.model_fields_set else None,
+        "WEBMINE_DEDUPE": None if config.dedupe else False,
+        "WEBMINE_LOCALE": config.locale,
+        "WEBMINE_TIMEZONE": config.timezone,
+    }
+    settings.setdict({k: v for k, v in chosen.items() if v is not None}, "spider")
+
+
+def run_details(rules: Rules, settings: BaseSettings) -> dict[str, Any]:
+    """What the store must know of a config to judge the news of its run."""
+    config = rules.config
+    details: dict[str, Any] = {EDITION: edition_of(rules), STARTS: starts_of(rules)}
+    details |= {"ignore_changes": config.ignore_changes} if config.ignore_changes else {}
+    if _has_alerts(settings, rules):
+        details["alerts"] = [alert.model_dump(exclude_unset=True) for alert in config.alerts]
+    return details
+
+
+def _has_alerts(settings: BaseSettings, rules: Rules) -> bool:
+    is_on = settings.getbool("WEBMINE_ALERTS", True) and not settings.getbool("WEBMINE_OFFLINE")
+    return is_on and bool(rules.config.alerts)
+
+
 def enable_components(settings: BaseSettings, rules: Rules, secrets: Secrets) -> None:
     login, steps = rules.config.login, rules.steps.values()
     if settings.getbool("WEBMINE_OFFLINE"):
@@ -54,6 +84,9 @@ def enable_components(settings: BaseSettings, rules: Rules, secrets: Secrets) ->
         components.EXPLORED_PAGES.enable(settings)
     if settings.get("WEBMINE_STATUS_FILE"):
         components.STATUS_FILE.enable(settings)
+    # A confined crawl is not told the destinations. Whoever started it sends its alerts.
+    if _has_alerts(settings, rules) and not is_confined(settings):
+        components.ALERTS.enable(settings)
     if secrets:
         _enable_secrets(settings, secrets)
     if any(field.downloads for step in steps for field in step.fields):

@@ -99,6 +99,8 @@ FEED_DISCOVERY = OptionalComponent(
     "SPIDER_MIDDLEWARES", "webmine.middlewares.feed_discovery.FeedDiscoveryMiddleware", 40
 )
 FILES = OptionalComponent("ITEM_PIPELINES", "webmine.pipelines.files.FilesPipeline", 25)
+# Before the run, which must not begin if its alerts cannot be sent.
+ALERTS = OptionalComponent("EXTENSIONS", "webmine.extensions.alert_sender.AlertSender", -25)
 STATUS_FILE = OptionalComponent("EXTENSIONS", "webmine.extensions.status_file.StatusFile", -5)
 NO_OUTPUT = OptionalComponent("EXTENSIONS", "webmine.extensions.feed_export.NoOutput", 0)
 FEED_EXPORT = OptionalComponent("EXTENSIONS", "webmine.extensions.feed_export.GuardedFeedExporter")

@@ -72,6 +72,10 @@ class Rules:
             self._check_key()
             self._check_templates()
             self.where = self._checked_where()
+            if self.config.alerts or self.config.ignore_changes:
+                from webmine.extractors.alert_checks import check_alerts
+
+                check_alerts(self.config, self.columns, self.declares_all_columns)
         except ConfigError as error:
             path = error.path[3:] if self.is_wrapper else error.path
             raise locate(ConfigError(error.cause, path), document, source) from None

@@ -66,6 +66,16 @@ def more_actions(page: Page, records: Sequence[Node]) -> list[dict[str, Any]]:
     return actions[:MAX_CONTROLS]
 
 
+def control_selector(page: Page, clicked: Node) -> str | None:
+    """Select the control that an element is or lies in, unless it is a plain link or submits."""
+    around = [node.mem_id for node in (clicked, *ancestors(clicked))]
+    controls = [link for link in _pressable(page) if link.node.mem_id in around]
+    link = min(controls, key=lambda each: around.index(each.node.mem_id), default=None)
+    if link is None or _submits(link.node) or (link.url and not _says_more(link)):
+        return None
+    return _selector(page, link)
+
+
 def _pressable(page: Page) -> Iterator[PagerLink]:
     """Yield the controls, and plain elements that say "more": any may have a click handler."""
     controls = page.root.css(f":is({CONTROLS}, a)")

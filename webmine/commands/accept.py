@@ -19,6 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with open_store(args) as store:
         accepted = accept_run(store, dataset_of(store, args.name))
+        if accepted.details.get("alerts"):
+            from webmine.alerts.outbox import send_due
+
+            send_due(store)
     if not accepted.in_history:
         note(
             f'{accepted.dataset}: the run "{accepted.name}" is the new baseline. {accepted.message}'

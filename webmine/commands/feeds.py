@@ -76,6 +76,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     poll = add("poll", "fetch the feeds that are due, and give their new entries")
     poll.add_argument("feeds", nargs="*", metavar="FEED", help=f"{_FEED}: poll it, due or not")
     poll.add_argument("--all", action="store_true", help="poll all feeds, due or not")
+    poll.add_argument("--alert", metavar="NAME", help="tell this destination of the new entries")
     for flags, (value, purpose) in _PASSED_ON.items():
         poll.add_argument(
             *flags, dest=flags[0], action="append", default=[], metavar=value, help=purpose
@@ -99,7 +100,7 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "import":
         return _import(args)
     if args.action == "poll":
-        return _poll(args)
+        return _poll_and_alert(args) if args.alert else _poll(args)
     actions = {"list": _list, "entries": _entries, "export": _export, "remove": _remove}
     with _open(args) as store:
         actions[args.action](store, args)
@@ -129,6 +130,23 @@ def _list(store: Store, args: argparse.Namespace) -> None:
         print_table(("id", "feed", "state", "quality", "fresh", "entries", "due"), rows)
         for feed in islice((feed for feed in found if feed.life.error), ROWS_SHOWN):
             note(f"feed {feed.id}: {feed.life.error}")
+
+
+def _poll_and_alert(args: argparse.Namespace) -> int:
+    from webmine.alerts import destinations, outbox
+
+    name, condition, wanted = args.alert.lower(), args.where or "", _entry_filter(args.where)
+    if not os.environ.get("WEBMINE_CONFINED"):  # else the web app sends what this queues
+        destinations.check_destinations([name])
+    args.store = args.store or parse_assignments("-s", vars(args)["-s"]).get(STORE_VARIABLE)
+    with _open(args) as store:
+        outbox.begin_feed_alerts(store, name, condition)
+    code = _poll(args)
+    with _open(args) as store:
+        outbox.add_feed_entries(store, name, condition, wanted)
+        if not os.environ.get("WEBMINE_CONFINED"):
+            outbox.send_due(store)
+    return code
 
 
 def _poll(args: argparse.Namespace) -> int:

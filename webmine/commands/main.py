@@ -46,6 +46,7 @@ COMMANDS = {
     "Use what is stored": {
         "runs": "list past runs",
         "changes": "show what a run added, changed and removed",
+        "alerts": "test destinations, and preview or send alerts",
         "export": "write stored records to a file",
         "prune": "delete old history",
         "store": "copy the store to another database",

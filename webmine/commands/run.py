@@ -13,6 +13,7 @@ import signal
 import sys
 import time
 
+from webmine.alerts.outbox import send_due
 from webmine.commands.display import note, print_json_lines, show_rows, shown_time
 from webmine.commands.workspace_arguments import add_workspace_options, log_runs, open_dispatcher
 from webmine.errors import Exit, InputError
@@ -23,7 +24,7 @@ from webmine.scheduling.workspace import Workspace
 from webmine.store import jobs
 from webmine.terminal import print_error
 
-# A webhook's retry that is due later than this is left to the next call.
+# A retry that is due later than this is left to the next call.
 WEBHOOK_WAIT_SECONDS = 15.0
 
 
@@ -96,8 +97,10 @@ def _run_to_end(dispatcher: Dispatcher, wanted: set[int]) -> None:
 
 def _deliver(dispatcher: Dispatcher) -> None:
     deadline = time.time() + WEBHOOK_WAIT_SECONDS
-    while dispatcher.webhook:
-        due = dispatcher.webhook.deliver_due(dispatcher.workspace.store)
+    store, webhook = dispatcher.workspace.store, dispatcher.webhook
+    while True:
+        times = (send_due(store), webhook.deliver_due(store) if webhook else None)
+        due = min(filter(None, times), default=None)
         if due is None or due > deadline:
             return
         time.sleep(max(0, due - time.time()))

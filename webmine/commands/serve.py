@@ -12,10 +12,13 @@ import socket
 from contextlib import suppress
 from importlib.util import find_spec
 
+from webmine.alerts.destinations import check_destinations
 from webmine.commands.actions import add_repeatable
 from webmine.commands.display import note
 from webmine.commands.workspace_arguments import add_workspace_options, log_runs, open_dispatcher
 from webmine.errors import InputError, MissingExtraError
+from webmine.extractors.conditions import given_condition
+from webmine.feeds.model import STORED_ENTRY_COLUMNS
 from webmine.scheduling.confinement import TOKEN_VARIABLE
 from webmine.scheduling.service import in_background
 from webmine.web.access import AccessControl
@@ -33,6 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_repeatable(parser, "--allow-host", metavar="NAME", help=purpose)
     add("--no-schedule", action="store_true", help="run a config only when asked to")
     add("--poll-feeds", action="store_true", help="poll the watched feeds when they are due")
+    add("--feed-alert", metavar="NAME", help="tell this destination of new feed entries")
+    add("--feed-where", metavar="CONDITION", help="only of the entries that meet it")
     add_workspace_options(parser)
 
 
@@ -45,10 +50,16 @@ def run(args: argparse.Namespace) -> None:
 
     token = args.token or os.environ.get(TOKEN_VARIABLE)
     access = AccessControl.for_address(args.host, token, args.allow_host)
+    if args.feed_alert:
+        check_destinations([args.feed_alert.lower()])
+        given_condition(args.feed_where, STORED_ENTRY_COLUMNS)
     with _listen(args.host, args.port) as listener:
         dispatcher = open_dispatcher(args)
         workspace = dispatcher.workspace
         app = create_app(workspace, access)
+        if args.feed_alert:
+            options = {"--alert": args.feed_alert, "--where": args.feed_where}
+            app.state.feed_tasks.alert_options = [f"{o}={v}" for o, v in options.items() if v]
         config = uvicorn.Config(
             app,
             log_level="warning",

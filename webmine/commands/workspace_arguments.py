@@ -68,9 +68,9 @@ def log_runs(level: int = logging.INFO) -> None:
     """Log each run's start and end to stderr."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_PrintableFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logger = logging.getLogger("webmine.scheduling")
-    logger.handlers, logger.propagate = [handler], False
-    logger.setLevel(level)
+    for logger in map(logging.getLogger, ("webmine.scheduling", "webmine.alerts")):
+        logger.handlers, logger.propagate = [handler], False
+        logger.setLevel(level)
 
 
 class _PrintableFormatter(logging.Formatter):

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import pydantic
 from pydantic import BeforeValidator, field_validator
 
+from webmine.config.alerts import Alert
 from webmine.config.fields import Strings
 from webmine.config.login import Login
 from webmine.config.secrets import SECRET
@@ -53,6 +54,10 @@ class Config(Model):
     """A JMESPath condition, such as ``price < `20` ``. Only records that meet it are kept."""
     dedupe: bool = True
     """Drop repeated records."""
+    ignore_changes: Strings = added_key([])
+    """Fields that are stored, but whose change alone is no news."""
+    alerts: Annotated[list[Alert], BeforeValidator(as_list)] = added_key([])
+    """What to be told of after a run, and where."""
     allow_empty: bool = False
     """A crawl that finds no record is no failure."""
     locale: str | None = None

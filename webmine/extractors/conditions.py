@@ -29,7 +29,7 @@ _CHAINS = frozenset(
     {"subexpression", "index_expression", "pipe"}
     | {"projection", "filter_projection", "value_projection"}
 )
-_NUMERIC_TYPES = ("integer", "number", "price", "duration")
+NUMERIC_TYPES = ("integer", "number", "price", "duration")
 _QUOTED_OR_NUMBER = re.compile(
     r"""('[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\])|(?<![\w.])(-?\d+(?:\.\d+)?)(?![\w.])"""
 )
@@ -65,7 +65,7 @@ class Condition:
         for part in _parts(self._tree):
             sides = {child["type"]: child.get("value") for child in part["children"]}
             if part["type"] == "comparator" and set(sides) == {"field", "literal"}:
-                is_numeric = known[sides["field"]].type in _NUMERIC_TYPES
+                is_numeric = known[sides["field"]].type in NUMERIC_TYPES
                 if is_numeric and isinstance(sides["literal"], str):
                     cause = f'"{sides["field"]}" is a number, so write `{sides["literal"]}`'
                     raise ConfigError(f"{cause}, in backticks", self._path)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from webmine.alerts.destinations import is_destination_variable
 from webmine.config.secrets import SECRET
 from webmine.config.validation import locate
 from webmine.errors import ConfigError
 from webmine.rules import Rules
+from webmine.scheduling.passwords import SavedPasswords
 
 SECRETS_VARIABLE = "WEBMINE_SECRETS"
 TOKEN_VARIABLE = "WEBMINE_TOKEN"
@@ -25,12 +27,14 @@ class Confinement:
     secrets: frozenset[str] = frozenset()
     # The operator's Scrapy settings, for every crawl.
     operator_settings: Mapping[str, str] = field(default_factory=dict)
+    # Those that were typed into the web app, which a config names as variables too.
+    passwords: SavedPasswords | None = None
 
     def rules(self, document: Any, name: str | None = None) -> Rules:
         """Return the checked rules, or raise `ConfigError`."""
         for path, text in _texts(document):
             for variable in SECRET.findall(text):
-                if variable not in self.secrets:
+                if variable not in self.secrets and variable not in self._saved_secrets:
                     cause = (
                         f"a saved config may not use the variable {variable}. "
                         f"To allow it, start webmine with --secret {variable}"
@@ -49,13 +53,23 @@ class Confinement:
 
     @property
     def environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in os.environ.items() if name not in _NOT_FOR_CRAWLS}
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in _NOT_FOR_CRAWLS and not is_destination_variable(name)
+        }
+        kept |= self._saved_secrets
         # With a safe path, nothing that a crawl downloads into its folder can be imported.
         return {**kept, **self._limits, "PYTHONSAFEPATH": "1", "PYTHONIOENCODING": "utf-8"}
 
     @property
     def _limits(self) -> dict[str, str]:
-        return {"WEBMINE_CONFINED": "1", SECRETS_VARIABLE: ",".join(sorted(self.secrets))}
+        names = sorted({*self.secrets, *self._saved_secrets})
+        return {"WEBMINE_CONFINED": "1", SECRETS_VARIABLE: ",".join(names)}
+
+    @property
+    def _saved_secrets(self) -> dict[str, str]:
+        return self.passwords.all() if self.passwords else {}
 
 
 def _texts(document: Any) -> Iterator[tuple[tuple[str | int, ...], str]]:

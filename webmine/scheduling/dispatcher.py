@@ -12,15 +12,20 @@ import time
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import uuid4
 
-from webmine.errors import StoreError, WebmineError
+from webmine.alerts.destinations import destination_names
+from webmine.config.alerts import Alert
+from webmine.config.model import Config
+from webmine.config.validation import validate
+from webmine.errors import ConfigError, StoreError, WebmineError
 from webmine.policies.schedule import slack
 from webmine.scheduling.launching import keep_repair, last_words, launch
 from webmine.scheduling.reports import RunReport, build_report
 from webmine.scheduling.webhook import Webhook, message_about
 from webmine.scheduling.workspace import Workspace
-from webmine.store import deliveries, jobs, records, runs
+from webmine.store import alerts, deliveries, jobs, records, runs
 from webmine.store.jobs import Job
 from webmine.store.waiting import PassingStoreError
 from webmine.wording import plural
@@ -162,6 +167,11 @@ class Dispatcher:
             return
         jobs.mark_started(self._store, held.job, held.process.pid)
         logger.info("%s: started", held.job.dataset)
+        wanted = {to for alert in self._alerts_of(held.job) for to in Alert(**alert).to}
+        for name in sorted(wanted - set(destination_names())):
+            logger.warning(
+                '%s: its alerts wait: there is no destination "%s"', held.job.dataset, name
+            )
 
     def _stop(self, held: _HeldJob, pid: int) -> None:
         with suppress(ProcessLookupError):
@@ -178,6 +188,14 @@ class Dispatcher:
         recent = runs.list_runs(self._store, job.dataset, _RUNS_CHECKED_FOR_OVERLAP)
         return any(run.status == "running" for run in recent)
 
+    def _alerts_of(self, job: Job) -> list[dict[str, Any]]:
+        """A config that cannot begin its run is broken too."""
+        try:
+            config = validate(Config, jobs.document_of(self._store, job), job.dataset)
+        except ConfigError:
+            return []
+        return [alert.model_dump(exclude_unset=True) for alert in config.alerts]
+
     def _end(self, job: Job, run: runs.StoredRun | None, status: jobs.Status, cause: str) -> None:
         run_report = build_report(
             replace(job, status=status, message=cause, ended_at=time.time()), run
@@ -189,10 +207,13 @@ class Dispatcher:
                 logger.warning("%s: the repair was not saved: %s", job.dataset, error)
         notifies = self.webhook and not (job.stop_wanted and status == "interrupted")
         message = message_about(self._store, run_report, run) if notifies else None
+        wanted = self._alerts_of(job) if run is None else None
         with self._store.writing() as connection:
             is_first = jobs.end(connection, job, status, cause)
             if is_first and message:
                 deliveries.add(connection, message, time.time())
+            if is_first and run is None and status == "failed":
+                alerts.add_run(connection, job.dataset, None, wanted, failure=cause)
             if run and run.in_history:
                 records.discard_found(connection, run.id)
         self._held.pop(job.id, None)

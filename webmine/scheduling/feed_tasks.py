@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Literal
 
@@ -42,6 +43,8 @@ class FeedTasks:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        # The options of `feeds poll` that make it alert.
+        self.alert_options: list[str] = []
         self._starting = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         # The running activity, or else the last one.
@@ -53,22 +56,24 @@ class FeedTasks:
         if (url := feed_address(address)) is None:
             raise InputError(f'"{address[:200]}" is not an http or https URL')
         if without_user(url) == url:
-            limits = ("-a", f"depth={SEARCH_DEPTH}", "-a", f"budget={SEARCH_REQUESTS}")
-            return self._start("finding", "crawl", "feeds", "-a", f"url={url}", *limits)
+            search = ("crawl", "feeds", "-a", f"url={url}", "-a", f"budget={SEARCH_REQUESTS}")
+            # Most sites declare their feed, and guessing takes a minute.
+            further = (*search, "-a", f"depth={SEARCH_DEPTH}")
+            return self._start("finding", *search, "-a", "depth=0", "-a", "guess=no", then=further)
         # A password must not stand in a command line, which any user of the machine can read.
         with self._workspace.store.writing() as connection:
             feeds.subscribe(connection, [Subscription(url)], time.time())
         return self._start("polling", "feeds", "poll", without_user(url))
 
     def poll_all(self) -> FeedActivity:
-        return self._start("polling", "feeds", "poll", "--all")
+        return self._start("polling", "feeds", "poll", "--all", *self.alert_options)
 
     def poll_due(self) -> None:
         with self._workspace.store.reading() as connection:
             _, first_due = feeds.overview(connection)
         if first_due is not None and first_due <= time.time():
             with suppress(ConflictError):
-                self._start("polling", "feeds", "poll")
+                self._start("polling", "feeds", "poll", *self.alert_options)
 
     def close(self) -> None:
         if process := self._process:
@@ -77,25 +82,34 @@ class FeedTasks:
                 process.wait(STOP_GRACE_SECONDS)
             process.kill()
 
-    def _start(self, kind: Literal["finding", "polling"], *words: str) -> FeedActivity:
+    def _start(
+        self, kind: Literal["finding", "polling"], *words: str, then: Sequence[str] = ()
+    ) -> FeedActivity:
+        """`then` is a second command, for when the first gives no record."""
         with self._starting:
             if self.activity and self.activity.status == "running":
                 raise ConflictError(
                     f"the server is still {self.activity.kind} feeds; try again soon"
                 )
-            try:
-                records, log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
-                self._process = start_webmine(self._workspace, words, records, log)
-            except OSError as error:
-                raise OutputError(f"the crawl cannot be started: {error}") from None
+            parts = self._launch(words)
             self.activity = activity = FeedActivity(kind=kind)
-        parts = (activity, self._process, records, log)
-        threading.Thread(target=self._await_exit, args=parts, daemon=True).start()
+        threading.Thread(
+            target=self._await_exit, args=(activity, then, *parts), daemon=True
+        ).start()
         return activity
+
+    def _launch(self, words: Sequence[str]) -> tuple[subprocess.Popen[bytes], IO[bytes], IO[bytes]]:
+        try:
+            records, log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
+            self._process = start_webmine(self._workspace, words, records, log)
+        except OSError as error:
+            raise OutputError(f"the crawl cannot be started: {error}") from None
+        return self._process, records, log
 
     def _await_exit(
         self,
         activity: FeedActivity,
+        then: Sequence[str],
         process: subprocess.Popen[bytes],
         records: IO[bytes],
         log: IO[bytes],
@@ -106,6 +120,9 @@ class FeedTasks:
             log.seek(0)
             count = sum(1 for _ in records)
             errors = [line.removeprefix(b"error: ") for line in log if line.startswith(b"error: ")]
+        if then and not (count or errors or code < 0):
+            with suppress(OutputError):
+                return self._await_exit(activity, (), *self._launch(then))
         if errors or code < 0:
             cause = errors[-1].decode(errors="replace").strip() if errors else "it was killed"
             ending = {"status": "failed", "message": cause}
@@ -117,3 +134,4 @@ class FeedTasks:
         else:
             ending = {"status": "failed", "message": "no feed was found there"}
         self.activity = activity.model_copy(update=ending)
+        return None

@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -90,11 +92,7 @@ class Library:
         self, name: str, document: Any, *, revision: str | None = None, only_new: bool = False
     ) -> SavedConfig:
         """Check and write a config. With `revision`, only over that revision of it."""
-        if not _is_name(name):
-            raise InputError(
-                f'"{name[:MAX_NAME_BYTES]}" cannot name a config: use up to {MAX_NAME_BYTES} bytes '
-                'of letters, digits, spaces, "-", "_" and ".", beginning with a letter or a digit'
-            )
+        _check_name(name)
         document = _with_name(document, name)
         self._confinement.rules(document, name)
         with self._writing:
@@ -106,6 +104,21 @@ class Library:
             write_json(self._path(name), document)
             self._cache.pop(name, None)
             return self.get(name)
+
+    @contextmanager
+    def renaming(self, old: str, new: str) -> Iterator[None]:
+        """Move the file once the block has ended well. It keeps its time, and so its schedule."""
+        _check_name(new)
+        with self._writing:
+            if self.find(new):
+                raise ConflictError(f'there is a config "{new}" already; choose another name')
+            yield
+            try:
+                self._path(old).rename(self._path(new))
+            except OSError as error:
+                raise OutputError(
+                    f"{self._path(old)}: cannot be renamed: {error.strerror}"
+                ) from None
 
     def delete(self, name: str) -> None:
         path = self._path(self.get(name).name)
@@ -128,6 +141,14 @@ class Library:
             return SavedConfig(name, document, saved_at, self._confinement.rules(document, name))
         except InputError as error:
             return SavedConfig(name, document, saved_at, None, str(error))
+
+
+def _check_name(name: str) -> None:
+    if not _is_name(name):
+        raise InputError(
+            f'"{name[:MAX_NAME_BYTES]}" cannot name a config: use up to {MAX_NAME_BYTES} bytes '
+            'of letters, digits, spaces, "-", "_" and ".", beginning with a letter or a digit'
+        )
 
 
 def _is_name(name: str) -> bool:

@@ -1,10 +1,11 @@
-"""Keep a dispatcher and its webhook going in the background, for as long as the web app runs."""
+"""Keep a dispatcher with its webhook and alerts going in the background of the web app."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from webmine.alerts.outbox import send_due
 from webmine.errors import WebmineError
 from webmine.scheduling.dispatcher import Dispatcher
 from webmine.scheduling.feed_tasks import FeedTasks
@@ -24,6 +25,7 @@ def in_background(
     """Without `scheduling` and `polling`, only the runs and polls that are asked for take place."""
     stop = threading.Event()
     tasks: list[tuple[Callable[[], object], float]] = [(dispatcher.tick, TICK_SECONDS)]
+    tasks.append((lambda: send_due(dispatcher.workspace.store), SCHEDULE_SECONDS))
     if scheduling:
         tasks.append((dispatcher.queue_due, SCHEDULE_SECONDS))
     if polling:

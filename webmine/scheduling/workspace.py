@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from webmine.scheduling.confinement import Confinement
 from webmine.scheduling.library import Library
+from webmine.scheduling.passwords import SavedPasswords
 from webmine.store.database import Store
 from webmine.store.location import DEFAULT_FOLDER, FILE_NAME, store_location
 
@@ -28,10 +29,15 @@ class Workspace:
         configs: Path | None = None,
         confinement: Confinement | None = None,
     ) -> Workspace:
-        confinement = confinement or Confinement()
         folder = (folder or _default_folder(store)).expanduser().absolute()
+        passwords = SavedPasswords(folder / "passwords")
+        confinement = replace(confinement or Confinement(), passwords=passwords)
         library = Library((configs or folder / "configs").expanduser().absolute(), confinement)
         return cls(store, folder, library, confinement)
+
+    @property
+    def passwords(self) -> SavedPasswords:
+        return SavedPasswords(self.folder / "passwords")
 
     @property
     def output_folder(self) -> Path:

@@ -69,13 +69,17 @@ def enter_history(
     return count_changes(connection, run_id, bool(run.details.get("key")))
 
 
-def settle_doubts(connection: sa.Connection, run_id: int) -> None:
-    """Make the changes that a run in the history held back."""
+def settle_doubts(connection: sa.Connection, run_id: int) -> set[int]:
+    """Make the changes that a run in the history held back, and return their records' keys."""
     run = connection.execute(runs.select().where(runs.c.id == run_id)).one()
     taken = doubts.take_all(connection, run_id)
+    new = {found for group in taken.values() for found in group}
+    keys = {found.key for found in new}
     for ids in doubts.batches(taken):
-        connection.execute(records.update().where(records.c.id.in_(ids)).values(until_run=run_id))
-    _insert(connection, run, {found for group in taken.values() for found in group})
+        ending = records.update().where(records.c.id.in_(ids)).values(until_run=run_id)
+        keys.update(connection.scalars(ending.returning(records.c.key)))
+    _insert(connection, run, new)
+    return keys
 
 
 def count_changes(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -17,6 +17,8 @@ from webmine.values.comparing import comparable
 # A record's position and row id. Reading goes on after it.
 Cursor = tuple[str, int]
 
+_STREAMED = {"yield_per": ROWS_PER_READ}
+
 VERSION_COLUMNS = (Column("_valid_from", "datetime"), Column("_valid_until", "datetime"))
 
 
@@ -29,6 +31,9 @@ class Change:
     new: Record | None
     # Fields whose differences are no news.
     ignored: Collection[str] = ()
+    # The hash of the record's key, and the id of the row with its last version.
+    key_hash: int = field(default=0, compare=False)
+    row_id: int = field(default=0, compare=False)
 
     @property
     def differences(self) -> dict[str, tuple[object, object]]:
@@ -114,26 +119,51 @@ def changes_of(store: Store, run_id: int, by_edit: bool = False) -> Generator[Ch
 
     These are the site's changes. With `by_edit`, they are those that an edit of the rules made.
     """
+    with store.reading() as connection:
+        details = connection.scalar(sa.select(runs.c.details).where(runs.c.id == run_id)) or {}
+        yield from changes_in(connection, run_id, details.get("ignore_changes", ()), by_edit)
+
+
+def changes_in(
+    connection: sa.Connection, run_id: int, ignored: Collection[str] = (), by_edit: bool = False
+) -> Iterator[Change]:
+    """As `changes_of`. A record that differs only in the `ignored` fields has not changed."""
     older, newer = records.alias("older"), records.alias("newer")
     ended = sa.select(older.c.data).where(older.c.until_run == run_id)
     previous = ended.where(older.c.key == newer.c.key).limit(1).scalar_subquery()
-    begun = sa.select(previous, newer.c.data, newer.c.edited).where(newer.c.since_run == run_id)
+    begun = sa.select(previous, newer.c.data, newer.c.edited, newer.c.key, newer.c.id)
+    begun = begun.where(newer.c.since_run == run_id).order_by(newer.c.position, newer.c.id)
+    for old, new, edited, *ids in connection.execute(begun, execution_options=_STREAMED):
+        if (edited == ALL_EDITED) != by_edit:
+            continue
+        if old is None:
+            yield Change("added", None, json.loads(new), (), *ids)
+            continue
+        before, after, no_news = json.loads(old), json.loads(new), set(ignored)
+        if edited and not by_edit:
+            no_news |= {*json.loads(edited), *(before.keys() ^ after.keys())}
+        change = Change("changed", before, after, no_news, *ids)
+        if change.differences:
+            yield change
     renewed = sa.select(newer.c.key).where(newer.c.since_run == run_id)
-    with store.reading() as connection:
-        streaming = connection.execution_options(yield_per=ROWS_PER_READ)
-        for old, new, edited in streaming.execute(begun.order_by(newer.c.position, newer.c.id)):
-            if (edited == ALL_EDITED) != by_edit:
-                continue
-            if old is None:
-                yield Change("added", None, json.loads(new))
-                continue
-            before, after, ignored = json.loads(old), json.loads(new), set()
-            if edited and not by_edit:
-                ignored = {*json.loads(edited), *(before.keys() ^ after.keys())}
-            change = Change("changed", before, after, ignored)
-            if change.differences:
-                yield change
-        gone = ended.add_columns(older.c.key.in_(renewed)).where(older.c.ended_by_edit == by_edit)
-        for old, was_renewed in streaming.execute(gone.order_by(older.c.position, older.c.id)):
-            if not was_renewed:
-                yield Change("removed", json.loads(old), None)
+    gone = ended.add_columns(older.c.key.in_(renewed), older.c.key, older.c.id)
+    gone = gone.where(older.c.ended_by_edit == by_edit).order_by(older.c.position, older.c.id)
+    for old, was_renewed, *ids in connection.execute(gone, execution_options=_STREAMED):
+        if not was_renewed:
+            yield Change("removed", json.loads(old), None, (), *ids)
+
+
+def last_value(
+    connection: sa.Connection, dataset: str, run_id: int, change: Change, name: str
+) -> Any:
+    """Return the last value that a record had in a field before a run, passing over nulls."""
+    is_same = sa.and_(records.c.dataset == dataset, records.c.key == change.key_hash)
+    query = sa.select(records.c.data).where(is_same, ~IS_CURRENT, records.c.until_run <= run_id)
+    texts = connection.scalars(query.order_by(records.c.id.desc()).limit(ROWS_PER_READ)).all()
+    return next((v for v in (json.loads(text).get(name) for text in texts) if v is not None), None)
+
+
+def current_version(connection: sa.Connection, dataset: str, key: int) -> Record | None:
+    is_same = sa.and_(records.c.dataset == dataset, records.c.key == key, IS_CURRENT)
+    data = connection.scalar(sa.select(records.c.data).where(is_same).limit(1))
+    return None if data is None else dict(json.loads(data))

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from webmine.errors import InputError, StoreError, did_you_mean
-from webmine.store import admission, records, workers
+from webmine.store import admission, alerts, history, records, workers
 from webmine.store.database import Store, insert
 from webmine.store.doubts import HistoryPlan
 from webmine.store.overlap import overlap_of
@@ -82,6 +82,16 @@ class StoredRun:
     @property
     def key(self) -> list[str]:
         return list(self.details["key"])
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """For the last run in the history: differs whenever the current records do."""
+        return self.id, self.details.get("held", 0)
+
+    @property
+    def ignored(self) -> list[str]:
+        """The fields whose change alone is no news."""
+        return list(self.details.get("ignore_changes", ()))
 
     @property
     def counts(self) -> Counter[str]:
@@ -207,6 +217,7 @@ def end(store: Store, run_id: int, ending: Ending) -> StoredRun:
             .values(status=ending.status, message=records.storable(ending.message))
             .values(complete=ending.complete, finished_at=store.clock, details=details)
         )
+        alerts.add_run(connection, run.dataset, run_id, run.details.get("alerts"))
         if ending.enters_history and not store.is_scratch:
             admit_to_history(connection, run_id, ending.plan)
         elif run.details.get("offline") and not run.named_by_user:  # nobody can accept it later
@@ -231,7 +242,7 @@ def admit_to_history(
     else:
         may_remove = run.complete or plan is not None
         changes = admission.enter_history(connection, run_id, overlap, may_remove, plan)
-        details = {**run.details, "changes": changes._asdict()}
+        details = {**run.details, "changes": _news_among(connection, run, changes)}
         if plan and plan.edits:
             edits = admission.count_changes(connection, run_id, bool(run.key), by_edit=True)
             details["edits"] = edits._asdict()
@@ -242,6 +253,15 @@ def admit_to_history(
         records.discard_found(connection, run_id)
 
 
+def _news_among(
+    connection: sa.Connection, run: StoredRun, changes: admission.ChangeTotals
+) -> dict[str, int]:
+    if run.ignored and changes.changed:
+        found = history.changes_in(connection, run.id, run.ignored)
+        changes = changes._replace(changed=sum(change.kind == "changed" for change in found))
+    return changes._asdict()
+
+
 def superseded_note(newer: str) -> str:
     return f'the newer run "{newer}" has ended first, so this one is not in the history'
 
@@ -250,9 +270,10 @@ def accept_doubts(connection: sa.Connection, run_id: int) -> None:
     """Make the changes that a run held back for want of evidence."""
     run = by_id(connection, run_id, lock=True)
     admission.lock_history(connection, run.dataset)
-    admission.settle_doubts(connection, run_id)
+    keys = admission.settle_doubts(connection, run_id)
+    alerts.add_run(connection, run.dataset, run_id, run.details.get("alerts"), keys)
     changes = admission.count_changes(connection, run_id, bool(run.key))
-    details = {**run.details, "changes": changes._asdict(), "held": 0}
+    details = {**run.details, "changes": _news_among(connection, run, changes), "held": 0}
     # Only a complete run has doubts, so they were all that was wrong with it.
     accepted = {"status": "done", "message": "", "complete": True, "details": details}
     connection.execute(runs.update().where(runs.c.id == run_id).values(accepted))
@@ -321,6 +342,11 @@ def check_dataset(store: Store, name: str) -> None:
     if name not in known:
         hint = did_you_mean(name, known) or f" It has: {', '.join(known[:20]) or 'none'}."
         raise InputError(f'the store {store.label} has no runs of "{name}".{hint}')
+
+
+def with_id(connection: sa.Connection, run_id: int) -> StoredRun | None:
+    row = connection.execute(runs.select().where(runs.c.id == run_id)).first()
+    return None if row is None else StoredRun(**row._mapping)
 
 
 def by_id(connection: sa.Connection, run_id: int, lock: bool = False) -> StoredRun:

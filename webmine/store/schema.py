@@ -149,6 +149,7 @@ records = sa.Table(
     sa.Column("ended_by_edit", sa.Boolean, nullable=False, server_default=sa.false()),
     partial_index("records_current", "until_run IS NULL", "dataset", "key", "identity"),
     partial_index("records_in_order", "until_run IS NULL", "dataset", "position", "id"),
+    partial_index("records_earlier", "until_run IS NOT NULL", "dataset", "key"),
     sa.Index("records_begun", "since_run"),
     partial_index("records_ended", "until_run IS NOT NULL", "until_run", "key"),
 )
@@ -227,6 +228,40 @@ deliveries = sa.Table(
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("due_at", sa.Double, nullable=False),
     sqlite_autoincrement=True,
+)
+
+# `store.alerts` explains the columns of these three.
+alert_runs = sa.Table(
+    "alert_runs",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("dataset", sa.Text, nullable=False),
+    sa.Column("ended_run", sa.BigInteger),
+    sa.Column("alerts", sa.JSON, nullable=False),
+    sa.Column("only_keys", sa.JSON),
+    sa.Column("failure", sa.Text),
+    sqlite_autoincrement=True,
+)
+
+alert_messages = sa.Table(
+    "alert_messages",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("destination", sa.Text, nullable=False),
+    sa.Column("digest", sa.JSON, nullable=False),
+    sa.Column("done", sa.JSON, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("due_at", sa.Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# How far people have been told: whether a config is broken, and the last feed entry.
+alert_marks = sa.Table(
+    "alert_marks",
+    metadata,
+    sa.Column("dataset", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.BigInteger, nullable=False),
 )
 
 focus_runs = sa.Table(

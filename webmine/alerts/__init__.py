@@ -1,0 +1,1 @@
+"""Tell people of the changes that they care about, through Apprise."""
