@@ -20,6 +20,8 @@ def _server(tmp_path_factory):
 def app(_server):
     """One server for all tests, so each test gives its configs names of its own."""
     yield _server
+    for config in _server.api.get("configs").json()["configs"]:
+        _server.api.delete(f"datasets/{config['name']}")  # or the picker asks about its name
     shutil.rmtree(_server.cli.folder / ".webmine" / "configs", ignore_errors=True)
 
 

@@ -63,6 +63,9 @@ def test_a_changed_site_is_repaired_in_one_click(app, site, page):
     app.run("drifting")
     assert all(record["price"] for record in app.records("drifting"))
     press(page, "The change is right")
+    expect(page.get_by_role("dialog")).to_contain_text("price will be emptied in 20 records")
+    press(page, "Accept")
+    expect(page.get_by_label("Records", exact=True).get_by_text("missing")).to_have_count(20)
     expect(page.get_by_text("Healthy", exact=True)).to_be_visible()
     assert not any(record["price"] for record in app.records("drifting"))
 

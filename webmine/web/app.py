@@ -9,12 +9,25 @@ from starlette.staticfiles import StaticFiles
 
 from webmine.scheduling.feed_tasks import FeedTasks
 from webmine.scheduling.workspace import Workspace
+from webmine.store.ordering import RecordOrdering
 from webmine.version import VERSION
 from webmine.web.access import AccessControl
 from webmine.web.middleware import RequestGuard
 from webmine.web.picking.page_cache import PageCache
 from webmine.web.responses import ErrorResponse, JsonResponse, add_error_handlers
-from webmine.web.routes import configs, feeds, focus, picker, records, repair, runs, session
+from webmine.web.routes import (
+    alerts,
+    configs,
+    feeds,
+    focus,
+    history,
+    picker,
+    records,
+    repair,
+    runs,
+    session,
+    sign_in,
+)
 from webmine.web.summaries import ConfigSummarizer
 
 STATIC = Path(__file__).with_name("static")
@@ -39,8 +52,10 @@ def create_app(workspace: Workspace, access: AccessControl | None = None) -> Fas
     app.state.workspace, app.state.access = workspace, access or AccessControl()
     app.state.page_cache, app.state.summarizer = PageCache(), ConfigSummarizer(workspace)
     app.state.feed_tasks = FeedTasks(workspace)
+    app.state.ordering = RecordOrdering(workspace.store)
     add_error_handlers(app)
-    for group in (configs, runs, records, repair, picker, feeds, focus, session):
+    of_configs = (configs, runs, records, history, alerts, repair)
+    for group in (*of_configs, picker, sign_in, feeds, focus, session):
         app.include_router(group.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(RequestGuard, access=app.state.access)

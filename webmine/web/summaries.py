@@ -52,8 +52,8 @@ class ConfigSummarizer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
-        # By dataset: the last run's id and the record count, which is slow to query.
-        self._counts: dict[str, tuple[int, int]] = {}
+        # By dataset: the last run's version and the record count, which is slow to query.
+        self._counts: dict[str, tuple[object, int]] = {}
 
     def of(self, config: SavedConfig) -> ConfigSummary:
         recent = list_reports(self._store, config.name, _RUNS_LOOKED_AT)
@@ -84,6 +84,6 @@ class ConfigSummarizer:
         run = runs.find_run(self._store, dataset)
         if run is None:
             return 0
-        if self._counts.get(dataset, (None,))[0] != run.id:
-            self._counts[dataset] = run.id, browsing.count_records(self._store, dataset)
+        if self._counts.get(dataset, (None,))[0] != run.version:
+            self._counts[dataset] = run.version, browsing.count_records(self._store, dataset)
         return self._counts[dataset][1]

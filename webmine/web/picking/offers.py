@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
+from webmine.apis.controls import control_selector
 from webmine.config.fields import Field
 from webmine.extractors.css import FieldReader, read_attribute
 from webmine.extractors.step_rules import StepRules
@@ -58,6 +59,8 @@ class OffersResponse(ApiModel):
     paginate: str | None
     """The step's `paginate`, should that link be the next page."""
     parent: int | None
+    load_more: str | None
+    """CSS for the element, if it is a control outside the records that may load more of them."""
 
 
 class _Source(NamedTuple):
@@ -80,12 +83,14 @@ def offers_at(
     link = _nearby(picked[0], "a", "href")
     url = None if link is None else read_attribute(opened.page, link, "href")
     url = url if url and is_web_url(url) else None
+    in_record = not step.step.selector or elements.locate(elements.as_read(picked[0])) is not None
     return OffersResponse(
         offers=list(islice(made, MAX_OFFERS)),
         records=len(elements.records),
         link=url,
         paginate=_paginate(opened.page, link, url) if url and link is not None else None,
         parent=next(iter(opened.numbers_of(islice(ancestors(picked[0]), 1))), None),
+        load_more=None if in_record else control_selector(opened.page, picked[0]),
     )
 
 

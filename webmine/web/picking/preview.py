@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from webmine.errors import InputError
+from webmine.errors import InputError, UnreadableValueError
 from webmine.extractors.css import field_readers
 from webmine.extractors.step_rules import Extraction, StepRules
 from webmine.rules import Rules
@@ -15,6 +15,7 @@ from webmine.values.columns import Record
 from webmine.web.picking.drafts import PLACEHOLDER
 from webmine.web.picking.element_map import ElementMap
 from webmine.web.picking.page_cache import CachedPage
+from webmine.web.picking.shortfalls import Shortfall, shortfall_of
 
 ROWS_SHOWN = 200
 LINKS_SHOWN = 20
@@ -53,6 +54,9 @@ class PreviewResponse(ApiModel):
     pickable: bool
     """False when the step's extractor finds its values without selectors."""
     marks: Highlights
+    left_out: int
+    """The records that the config's `where` drops. They are not among the others."""
+    shortfall: Shortfall | None
 
 
 def preview(
@@ -61,13 +65,20 @@ def preview(
     if step.id not in pages:
         raise InputError(f"no page is open for step {step.id}")
     parents = _parents(rules, step, pages)
-    extractions = [(opened, step.read(opened.page)) for opened in pages[step.id]]
-    step_records = [record for _, extraction in extractions for record in extraction.records]
-    rows = [
-        _joined(parents.get(opened.asked, {}), record)
+    extractions = [
+        (opened, step.read(opened.page, above=parents.get(opened.asked)))
+        for opened in pages[step.id]
+    ]
+    every = [
+        (record, _joined(parents.get(opened.asked, {}), record))
         for opened, extraction in extractions
         for record in extraction.records
     ]
+    try:
+        kept = [(record, row) for record, row in every if rules.may_keep(row, step)]
+    except UnreadableValueError as error:
+        raise InputError(f"where: {error}") from None
+    step_records, rows = [record for record, _ in kept], [row for _, row in kept]
     problems = {name: cause for _, e in extractions for name, cause in reversed(e.unreadable)}
     types = {column.name: column.type for column in rules.columns}
     step_fields = dict.fromkeys(chain((field.field for field in step.fields), *step_records))
@@ -95,6 +106,8 @@ def preview(
         more_pages=[more.url for more in first.more_pages[:LINKS_SHOWN]],
         pickable=elements.is_pickable,
         marks=_marks(step, shown, elements, {more.url for more in first.more_pages}),
+        left_out=len(every) - len(kept),
+        shortfall=shortfall_of(step, shown.page, [r.node for r in elements.shown_records]),
     )
 
 

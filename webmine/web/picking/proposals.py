@@ -8,6 +8,7 @@ from webmine.learning.json_records.sources import is_json_answer
 from webmine.learning.lists import DataList
 from webmine.learning.lists.regions import runs_from
 from webmine.learning.lists.steps import ListStep, write_step
+from webmine.learning.single_items import kind_of_item
 from webmine.learning.suggest import (
     NoListError,
     Suggestion,
@@ -21,6 +22,7 @@ from webmine.web.picking import formats
 from webmine.web.picking.api_requests import ApiRequests
 from webmine.web.picking.page_cache import CachedPage
 from webmine.web.picking.selecting import RecordSelection
+from webmine.web.picking.single_pages import is_list_page, page_step
 
 SAMPLE_LENGTH = 60
 
@@ -51,12 +53,18 @@ class ProposalResponse(ApiModel):
     """By field, the probability that it holds what its name says."""
     left_out: dict[str, str] = {}
     """By name, a sample of each column that the step does not read."""
+    missing: list[str] = []
+    """The columns that were asked for, and that the pages lack."""
     warnings: list[str] = []
     """Why a value that is read from JSON may be wrong, or its list cut short."""
 
 
 def propose_step(
-    pages: Sequence[CachedPage], number: int | None, api: ApiRequests | None = None
+    pages: Sequence[CachedPage],
+    number: int | None,
+    api: ApiRequests | None = None,
+    shape: str | None = None,
+    fields: Sequence[str] | None = None,
 ) -> ProposalResponse:
     """With `api`, the one page is an API's answer, whose paging is tried."""
     first = pages[0]
@@ -64,11 +72,20 @@ def propose_step(
     if step := formats.feed_step(first.page):
         return ProposalResponse(step=step, name=name)
     lists, warnings = _list_summaries(first), []
+    is_page = _is_one_record(pages, shape) and not number
+    if is_page and not pages[1:]:
+        step, report = page_step(first.page, fields)
+        return ProposalResponse(
+            step=step, name=name, lists=lists, confidence=report.confidence, missing=report.missing
+        )
     try:
-        if len(pages) > 1:
-            rules = suggest_for_pages([opened.page for opened in pages])
+        if is_page:
+            rules = suggest_for_pages([opened.page for opened in pages], wanted=fields)
         else:
-            suggestion = propose(first.page, number=number, body=api.body if api else None)
+            body, more = api.body if api else None, [opened.page for opened in pages[1:]]
+            suggestion = propose(
+                first.page, number=number, more_pages=more, fields=fields, body=body
+            )
             suggestion = suggestion.with_paging_tried(api.fetch) if api else suggestion
             rules, warnings = suggestion.rules, suggestion.warnings
             lists += _json_summaries(suggestion)
@@ -86,7 +103,16 @@ def propose_step(
         confidence=report.confidence,
         left_out=report.left_out,
         warnings=warnings,
+        missing=report.missing,
     )
+
+
+def _is_one_record(pages: Sequence[CachedPage], shape: str | None) -> bool:
+    if shape != "auto":
+        return shape == "page" if shape else len(pages) > 1
+    if len(pages) > 1:
+        return 2 * sum(map(is_list_page, pages)) <= len(pages)
+    return kind_of_item(pages[0].page, None, has_list=bool(pages[0].lists)) is not None
 
 
 def for_selection(opened: CachedPage, selection: RecordSelection) -> ProposalResponse:

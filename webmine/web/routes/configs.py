@@ -1,15 +1,19 @@
 """List, read, save and delete configs."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
 
 from webmine.config.importers.detection import import_rules
 from webmine.errors import InputError
+from webmine.scheduling.library import ConflictError
 from webmine.scheduling.reports import ApiModel
-from webmine.store import jobs
-from webmine.web.responses import JsonResponse
+from webmine.store import jobs, runs
+from webmine.store.renaming import rename_dataset
+from webmine.web.responses import JsonResponse, RequestBody
 from webmine.web.routes.dependencies import JSON_BODY_SCHEMA, JsonBody, SummarizerDep, WorkspaceDep
+from webmine.web.routes.history import check_idle
 from webmine.web.summaries import ConfigSummary
 
 router = APIRouter(tags=["Configs"])
@@ -19,6 +23,12 @@ class ConfigListResponse(ApiModel):
     """All saved configs."""
 
     configs: list[ConfigSummary]
+
+
+class RenameRequest(RequestBody):
+    """The new name."""
+
+    name: str
 
 
 class ImportResponse(ApiModel):
@@ -44,7 +54,7 @@ def get_config(name: str, workspace: WorkspaceDep) -> JsonResponse:
     return JsonResponse(config.document, headers={"ETag": f'"{config.revision}"'})
 
 
-@router.put("/configs/{name}", openapi_extra=JSON_BODY_SCHEMA)
+@router.put("/configs/{name:path}", openapi_extra=JSON_BODY_SCHEMA)
 def save_config(
     name: str,
     document: JsonBody,
@@ -65,11 +75,30 @@ def save_config(
 
 @router.delete("/configs/{name}", status_code=204)
 def delete_config(name: str, workspace: WorkspaceDep) -> None:
-    """Delete a config and stop its run. Its records stay in the store, for `webmine prune`."""
+    """Delete a config and stop its run. Its records stay, until `DELETE /datasets/{name}`."""
     workspace.library.delete(name)
     for job in jobs.active(workspace.store):
         if job.dataset == name:
             jobs.ask_to_stop(workspace.store, job)
+
+
+@router.post("/configs/{name}/rename")
+def rename_config(
+    name: str, body: RenameRequest, workspace: WorkspaceDep, summarizer: SummarizerDep
+) -> ConfigSummary:
+    """Give a config another name, with its records, its history and its schedule."""
+    library, store = workspace.library, workspace.store
+    library.get(name)
+    check_idle(workspace, name)
+    if body.name != name:
+        if runs.list_runs(store, body.name, 1) and not library.find(body.name):
+            raise ConflictError(f'the store has runs of "{body.name}"; clear them first')
+        # The schedule waits for this transaction, and so sees the file and its runs move together.
+        with store.writing() as connection, library.renaming(name, body.name):
+            rename_dataset(connection, name, body.name)
+        with suppress(OSError):  # only the logs are in it
+            workspace.run_folder(name).rename(workspace.run_folder(body.name))
+    return summarizer.of(library.get(body.name))
 
 
 @router.post("/import", openapi_extra=JSON_BODY_SCHEMA)

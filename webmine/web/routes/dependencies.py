@@ -8,6 +8,7 @@ from webmine.config.files import parse_json
 from webmine.page.decoding import decode
 from webmine.scheduling.feed_tasks import FeedTasks
 from webmine.scheduling.workspace import Workspace
+from webmine.store.ordering import RecordOrdering
 from webmine.web.access import AccessControl
 from webmine.web.picking.page_cache import PageCache
 from webmine.web.summaries import ConfigSummarizer
@@ -28,6 +29,7 @@ async def _document(request: Request) -> Any:
 WorkspaceDep = Annotated[Workspace, _from_app_state("workspace")]
 AccessDep = Annotated[AccessControl, _from_app_state("access")]
 FeedTasksDep = Annotated[FeedTasks, _from_app_state("feed_tasks")]
+OrderingDep = Annotated[RecordOrdering, _from_app_state("ordering")]
 PageCacheDep = Annotated[PageCache, _from_app_state("page_cache")]
 SummarizerDep = Annotated[ConfigSummarizer, _from_app_state("summarizer")]
 JsonBody = Annotated[Any, Depends(_document)]

@@ -45,6 +45,7 @@ class EntryListResponse(ApiModel):
 
     entries: list[dict[str, Any]]
     """Each has its `summary` and `content` as HTML, and an `excerpt` as text."""
+    has_more: bool
 
 
 @router.get("/feeds")
@@ -89,12 +90,14 @@ def get_entries(
     feed: Annotated[int | None, Query(ge=0, lt=2**63, description="Only this feed's.")] = None,
     q: Annotated[str, Query(max_length=1_000, description="Words that an entry must hold.")] = "",
     limit: Limit = 50,
+    offset: Annotated[int, Query(ge=0, le=10_000_000, description="Entries to pass over.")] = 0,
 ) -> EntryListResponse:
     """Entries, the newest first."""
     with workspace.store.reading() as connection:
-        entries = list(islice(list_entries(connection, feed, search=q), limit))
+        found = list(islice(list_entries(connection, feed, search=q), offset, offset + limit + 1))
+    entries = found[:limit]
     for entry in entries:
         markup = entry.get("summary") or entry.get("content") or ""
         text = visible_text(parse(markup[:_MARKUP_READ]))
         entry["excerpt"] = text if len(text) <= EXCERPT_LENGTH else f"{text[:EXCERPT_LENGTH]}…"
-    return EntryListResponse(entries=entries)
+    return EntryListResponse(entries=entries, has_more=len(found) > limit)

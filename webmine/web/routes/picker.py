@@ -1,29 +1,26 @@
 """Open pages, turn clicks into selectors, and preview records."""
 
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pydantic
 from fastapi import APIRouter, Path
 from starlette.responses import HTMLResponse
 
-from webmine.config.url_templates import UrlTemplate, check_web_url
+from webmine.config.url_templates import check_web_url
 from webmine.errors import InputError, PageError
-from webmine.extractors.step_rules import StepRules
 from webmine.fetching import fetch_pages
 from webmine.learning.json_records.sources import is_json_answer
-from webmine.page.decoding import codec_for
-from webmine.page.submission import sending_codec
-from webmine.rules import Rules
 from webmine.scheduling.reports import ApiModel
 from webmine.sites.exploring import explore_site
 from webmine.sites.limits import DEFAULT_BUDGET, MAX_BUDGET, MIN_BUDGET
 from webmine.traversal.step_pages import first_step_of
 from webmine.web.picking import display, formats, offers, proposals
 from webmine.web.picking.api_requests import ApiRequests
-from webmine.web.picking.drafts import draft_rules, step_of
+from webmine.web.picking.drafts import draft_rules, start_urls, step_of
 from webmine.web.picking.preview import PreviewResponse, preview
 from webmine.web.picking.selecting import select_records
+from webmine.web.picking.sign_in import asks_to_sign_in
 from webmine.web.picking.whole_site import SiteResponse, describe_site, larger_site
 from webmine.web.responses import RequestBody
 from webmine.web.routes.dependencies import PageCacheDep, WorkspaceDep
@@ -31,6 +28,7 @@ from webmine.web.routes.dependencies import PageCacheDep, WorkspaceDep
 router = APIRouter(tags=["Picker"], prefix="/picker")
 
 MAX_SAMPLE_PAGES = 5
+START_PAGES = 3
 MAX_CLICKS = 200
 
 PageIds = Annotated[list[str], pydantic.Field(min_length=1, max_length=MAX_SAMPLE_PAGES)]
@@ -60,6 +58,8 @@ class OpenedPage(ApiModel):
     asked: str
     url: str
     """Where it was found, after redirects."""
+    has_sign_in: bool
+    """It has a box for a password."""
 
 
 class OpenPagesResponse(ApiModel):
@@ -78,6 +78,10 @@ class ProposalRequest(RequestBody):
     document: dict[str, Any] | None = None
     """The config in the making. With it, the paging of a first step's API is tried."""
     step: str = "0"
+    shape: Literal["list", "page", "auto"] | None = None
+    """Whether a record is an entry of a list, or the page. Default: a list if there is one page."""
+    fields: Annotated[list[str], pydantic.Field(max_length=100)] | None = None
+    """The columns that are wanted, by standard names or in one's own words."""
 
 
 class SiteRequest(DraftRequest):
@@ -127,8 +131,10 @@ def open_pages(
     rules = draft_rules(body.document, confinement)
     step = step_of(rules, body.step)
     is_linked = not step.is_first
-    starts = _start_urls(rules, step) if is_linked or not body.urls else []
-    urls = body.urls or ([] if is_linked else starts[:1])
+    starts = start_urls(rules, step) if is_linked or not body.urls else []
+    # Single pages are sampled as linked ones are, so that their fields fit them all.
+    is_single = step.step.extractor == "css" and not (step.step.selector or step.step.discover)
+    urls = body.urls or ([] if is_linked else starts[: START_PAGES if is_single else 1])
     if not urls or (is_linked and not starts):
         raise InputError("there is no start URL: type the address of a page")
     with cache.fetching:
@@ -153,7 +159,10 @@ def open_pages(
         for asked, page in fetched.pages.items()
     ]
     return OpenPagesResponse(
-        pages=[OpenedPage(id=o.id, asked=o.asked, url=o.page.url) for o in opened]
+        pages=[
+            OpenedPage(id=o.id, asked=o.asked, url=o.page.url, has_sign_in=asks_to_sign_in(o.page))
+            for o in opened
+        ]
     )
 
 
@@ -175,12 +184,12 @@ def propose(
     if body.document and not pages[1:] and is_json_answer(pages[0].page):
         rules = draft_rules(body.document, workspace.confinement)
         if (step := step_of(rules, body.step)).is_first:
-            starts = _start_urls(rules, step)
+            starts = start_urls(rules, step)
             api = ApiRequests(body.document, step.id, starts, workspace.confinement, cache.fetching)
             # JSON is read without the page's tree, so others need not wait for these requests.
-            return proposals.propose_step(pages, body.number, api)
+            return proposals.propose_step(pages, body.number, api, fields=body.fields)
     with cache.lock:
-        proposal = proposals.propose_step(pages, body.number)
+        proposal = proposals.propose_step(pages, body.number, None, body.shape, body.fields)
         return proposal.model_copy(update={"larger_site": larger_site(pages[0], proposal.step)})
 
 
@@ -190,7 +199,7 @@ def explore(body: SiteRequest, workspace: WorkspaceDep, cache: PageCacheDep) -> 
     confinement = workspace.confinement
     rules = draft_rules(body.document, confinement)
     step = first_step_of(rules, step_of(rules, body.step))
-    starts = _start_urls(rules, step)
+    starts = start_urls(rules, step)
     if not starts:
         raise InputError("there is no start URL: type the address of a page")
     with cache.fetching:
@@ -236,11 +245,3 @@ def preview_records(
     with cache.lock:
         pages = {step: list(map(cache.get, ids)) for step, ids in body.pages.items()}
         return preview(rules, step_of(rules, body.step), pages)
-
-
-def _start_urls(rules: Rules, step: StepRules) -> list[str]:
-    """The first URL that each template of the step, or of the first step above it, stands for."""
-    config = rules.config
-    codec = sending_codec(codec_for(config.encoding) or "utf-8")
-    templates = map(UrlTemplate, first_step_of(rules, step).step.url)
-    return [next(template.urls(config.parameters, codec)) for template in templates]

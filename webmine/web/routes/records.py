@@ -3,7 +3,7 @@
 import base64
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Response
 from starlette.responses import StreamingResponse
 
-from webmine.errors import InputError
+from webmine.errors import InputError, did_you_mean
 from webmine.exporters.files import export_to
 from webmine.scheduling.library import NotFoundError
 from webmine.scheduling.reports import ApiModel, ChangeCounts
@@ -20,15 +20,17 @@ from webmine.scheduling.workspace import Workspace
 from webmine.store.browsing import page_of_records
 from webmine.store.database import Store
 from webmine.store.history import Cursor, changes_of
+from webmine.store.ordering import Filter
 from webmine.store.records import ROWS_PER_READ
 from webmine.store.runs import StoredRun, find_run
 from webmine.values.columns import Column, Record
 from webmine.web.responses import JsonResponse
-from webmine.web.routes.dependencies import WorkspaceDep
+from webmine.web.routes.dependencies import OrderingDep, WorkspaceDep
 
 router = APIRouter(tags=["Records"])
 
 DEFAULT_LIMIT, MAX_LIMIT = 100, 10_000
+MAX_FILTERS = 10
 _CHUNK_BYTES = 256 * 1024
 
 Format = Literal["json", "jsonl", "csv", "xml", "atom", "xlsx", "parquet"]
@@ -43,6 +45,12 @@ _MEDIA_TYPES = {
 }
 
 Limit = Annotated[int | None, Query(ge=1, le=MAX_LIMIT, description="The most in one answer.")]
+_FILTERS = Query(
+    alias="filter",
+    default_factory=list,
+    max_length=MAX_FILTERS,
+    description="`price:lt:20`, with eq, ne, lt, le, gt, ge or contains; or `price:missing`.",
+)
 After = Annotated[str, Query(max_length=10_000, description="The `next` of the last answer.")]
 
 
@@ -54,6 +62,10 @@ class RecordsResponse(ApiModel):
     """The `cursor` for more, or null at the end."""
     columns: list[dict[str, str]]
     """The name and type of each declared field."""
+    ids: list[int]
+    """For each record, the id by which to get its history."""
+    total: int | None
+    """With `sort` or `filter` and no `q`, how many records there are in all."""
 
 
 class ChangesResponse(ApiModel):
@@ -63,6 +75,9 @@ class ChangesResponse(ApiModel):
     counts: ChangeCounts | None
     changes: list[dict[str, Any]]
     """Each has `change` (added, changed or removed), `key`, `record`, and if changed `fields`."""
+    ids: list[int] = []
+    """For each change, the id by which to get its record's history."""
+    columns: list[dict[str, str]] = []
     next: str | None
 
 
@@ -74,13 +89,18 @@ class ChangesResponse(ApiModel):
 def get_records(
     name: str,
     workspace: WorkspaceDep,
+    ordering: OrderingDep,
+    filters: Annotated[list[str], _FILTERS],
+    sort: Annotated[
+        str, Query(max_length=1_000, description="A field; `-price` is downwards.")
+    ] = "",
     format: Format = "json",
     q: Annotated[str, Query(max_length=1_000, description="Words that a record must hold.")] = "",
     limit: Limit = None,
     cursor: After = "",
     download: Annotated[bool, Query(description="Give a file, with all records.")] = False,
 ) -> Response:
-    """The current records, in the site's order.
+    """The current records, in the site's order unless `sort` is given.
 
     JSON comes in pages of 100 or `limit`. A search of a large dataset may give a short page, so
     go on until `next` is null. The other formats give all records, or the first `limit`.
@@ -89,13 +109,23 @@ def get_records(
     described = run or workspace.library.get(name).rules
     columns = described.columns if described else ()
     after = _read_cursor(cursor) if cursor else None
+    order, tests = None, list(map(Filter.parse, filters))
+    if run and (sort.lstrip("-") or tests):
+        _check_fields(store, run, [sort.removeprefix("-"), *(test.field for test in tests)])
+        order = ordering.ids(name, run.version, sort, tests)
     if format != "json" or download:
-        found = islice(_all_records(store, name, after, q), limit)
+        found = islice(_all_records(store, name, after, q, order), limit)
         return _file(found, format, name, columns, run.key if run else [], download)
-    page = page_of_records(store, name, limit or DEFAULT_LIMIT, after, q)
-    named = [{"name": column.name, "type": column.type} for column in columns]
-    following = _write_cursor(page.next) if page.next else None
-    return JsonResponse({"records": page.records, "next": following, "columns": named})
+    page = page_of_records(store, name, limit or DEFAULT_LIMIT, after, q, order)
+    return JsonResponse(
+        {
+            "records": page.records,
+            "next": _write_cursor(page.next) if page.next else None,
+            "columns": column_list(columns),
+            "ids": page.ids,
+            "total": None if order is None or q else len(order),
+        }
+    )
 
 
 @router.get("/configs/{name}/changes", response_model=ChangesResponse)
@@ -121,12 +151,31 @@ def get_changes(
     start = int(skipped or 0)
     end = start + (limit or DEFAULT_LIMIT)
     with closing(changes_of(workspace.store, stored.id)) as found:
-        changes = [change.to_json(stored.key) for change in islice(found, start, end)]
+        shown = list(islice(found, start, end))
         following = f"{end}.{stored.name}" if next(found, None) else None
-    counts = stored.details.get("changes")
     return JsonResponse(
-        {"run": stored.name, "counts": counts, "changes": changes, "next": following}
+        {
+            "run": stored.name,
+            "counts": stored.details.get("changes"),
+            "changes": [change.to_json(stored.key) for change in shown],
+            "ids": [change.row_id for change in shown],
+            "columns": column_list(stored.columns),
+            "next": following,
+        }
     )
+
+
+def column_list(columns: Sequence[Column]) -> list[dict[str, str]]:
+    return [{"name": column.name, "type": column.type} for column in columns]
+
+
+def _check_fields(store: Store, run: StoredRun, names: list[str]) -> None:
+    """Some columns, such as those of a table, are known only from the records."""
+    known = {column.name for column in run.columns}
+    if unknown := set(names) - known - {""}:
+        known.update(*page_of_records(store, run.dataset, ROWS_PER_READ).records)
+        for name in unknown - known:
+            raise InputError(f'there is no field "{name}".{did_you_mean(name, known)}')
 
 
 def _last_good_run(workspace: Workspace, name: str) -> StoredRun | None:
@@ -151,9 +200,11 @@ def _read_cursor(text: str) -> Cursor:
     raise InputError("cursor: is not the `next` of an earlier answer")
 
 
-def _all_records(store: Store, name: str, after: Cursor | None, search: str) -> Iterator[Record]:
+def _all_records(
+    store: Store, name: str, after: Cursor | None, search: str, order: Any
+) -> Iterator[Record]:
     while True:
-        found, after = page_of_records(store, name, ROWS_PER_READ, after, search)
+        found, after, _ = page_of_records(store, name, ROWS_PER_READ, after, search, order)
         yield from found
         if after is None:
             return

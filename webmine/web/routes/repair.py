@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from webmine.drift.accepting import accept_run
+from webmine.drift.accepting import accept_run, consequences
 from webmine.drift.workflow import propose_repair
-from webmine.scheduling.reports import ApiModel, RunReport, find_report
+from webmine.scheduling.reports import ApiModel, ChangeCounts, RunReport, find_report
 from webmine.store.records import discard_found
 from webmine.web.routes.dependencies import WorkspaceDep
 
@@ -27,6 +27,14 @@ class RepairResponse(ApiModel):
     """How the repaired config still departs from the healthy runs."""
 
 
+class ConsequencesResponse(ApiModel):
+    """What accepting a run would do to the current records."""
+
+    changes: ChangeCounts
+    emptied: dict[str, int]
+    """By field, the records that would lose their value in it."""
+
+
 @router.post("/configs/{name}/repair")
 def repair_config(name: str, workspace: WorkspaceDep) -> RepairResponse:
     """Fetch a few pages, and propose a config that reads what the healthy runs read.
@@ -41,6 +49,14 @@ def repair_config(name: str, workspace: WorkspaceDep) -> RepairResponse:
         environment=confinement.environment,
     )
     return RepairResponse(revision=config.revision, **proposal.to_json())
+
+
+@router.get("/configs/{name}/accept")
+def describe_accepting(name: str, workspace: WorkspaceDep) -> ConsequencesResponse:
+    """Say what accepting the run that was held back would change. Nothing is changed."""
+    changes, emptied = consequences(workspace.store, workspace.library.get(name).name)
+    counts = ChangeCounts(**{kind: changes[kind] for kind in ChangeCounts.model_fields})
+    return ConsequencesResponse(changes=counts, emptied=emptied)
 
 
 @router.post("/configs/{name}/accept")

@@ -21,6 +21,7 @@ class RunListResponse(ApiModel):
     """A config's runs."""
 
     runs: list[RunReport]
+    has_more: bool
 
 
 @router.post("/configs/{name}/runs", status_code=202)
@@ -32,12 +33,14 @@ def start_run(name: str, workspace: WorkspaceDep) -> RunReport:
 
 @router.get("/configs/{name}/runs")
 def list_runs(
-    name: str, workspace: WorkspaceDep, limit: Annotated[int, Query(ge=1, le=500)] = 30
+    name: str,
+    workspace: WorkspaceDep,
+    limit: Annotated[int, Query(ge=1, le=500)] = 30,
+    offset: Annotated[int, Query(ge=0, le=1_000_000, description="Runs to pass over.")] = 0,
 ) -> RunListResponse:
     """The config's runs, the newest first."""
-    return RunListResponse(
-        runs=list_reports(workspace.store, workspace.library.get(name).name, limit)
-    )
+    found = list_reports(workspace.store, workspace.library.get(name).name, offset + limit + 1)
+    return RunListResponse(runs=found[offset:][:limit], has_more=len(found) > offset + limit)
 
 
 @router.get("/runs/{id}")

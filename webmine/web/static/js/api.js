@@ -12,7 +12,10 @@ export const path = (parts, ...values) =>
   String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
 export function address(where, query = {}) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  const pairs = Object.entries(query).flatMap(([key, all]) =>
+    [all].flat().map((one) => [key, one]),
+  );
+  const search = new URLSearchParams(pairs.filter(([, value]) => value)).toString();
   return `api/${where}${search && `?${search}`}`;
 }
 

@@ -1,4 +1,5 @@
 // The router. A view is `async (root, {parts, query, signal, guard})`, and `signal` ends it.
+import { address, get, send } from "./api.js";
 import { showPicker } from "./picker/view.js";
 import { h, render } from "./ui/dom.js";
 import { failureCard } from "./ui/notices.js";
@@ -27,12 +28,13 @@ async function show(view, parts = [], query = new URLSearchParams()) {
   current?.controller.abort();
   const shown = (current = { view, controller: new AbortController(), isUnsaved: () => false });
   const root = h("div");
+  const cameFromTab = Boolean(document.activeElement?.closest(".tabs"));
   main.replaceChildren(root);
   if (!isFirst) main.focus({ preventScroll: true });
   const guard = (isUnsaved) => (shown.isUnsaved = isUnsaved);
   try {
     if (!view) throw new Error("There is no such page.");
-    await view(root, { parts, query, guard, signal: shown.controller.signal });
+    await view(root, { parts, query, guard, cameFromTab, signal: shown.controller.signal });
   } catch (error) {
     const home = h("a.button", { href: "#/" }, "Back to the configs");
     render(root, h("div.stack.page", failureCard(error, home)));
@@ -66,3 +68,11 @@ addEventListener("hashchange", route);
 addEventListener("beforeunload", (event) => current?.isUnsaved() && event.preventDefault());
 addEventListener("needs-token", () => current.view !== showSignIn && show(showSignIn));
 route();
+
+const signOut = document.getElementById("sign-out");
+signOut.onclick = () => send("DELETE", address("session")).then(() => location.reload());
+addEventListener("needs-token", () => (signOut.hidden = true));
+get("session").then(
+  ({ needs_token: needsToken }) => (signOut.hidden = !needsToken || current.view === showSignIn),
+  () => {},
+);

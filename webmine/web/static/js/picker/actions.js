@@ -1,6 +1,6 @@
 // What the user's clicks do to the config.
-import { path, post, saveConfig } from "../api.js";
-import { plural, startUrl } from "../ui/format.js";
+import { post } from "../api.js";
+import { plural, startUrls } from "../ui/format.js";
 import { toast } from "../ui/notices.js";
 import {
   asList,
@@ -8,6 +8,7 @@ import {
   fieldNames,
   fieldsOf,
   follow,
+  isObject,
   parentOf,
   put,
   stepAt,
@@ -19,28 +20,36 @@ const RECORD_KEYS = ["extractor", "selector", "options"];
 
 const reads = (field) => JSON.stringify(LOCATOR_KEYS.map((key) => field[key]));
 
-/** Show another start page. A config that has no fields of the user's gets a proposal. */
-export async function openAddress(session, typed, render) {
+/** Show other start pages. A config with no field of the user's that fits them gets a proposal.
+ * One address replaces only the first of several, unless it `isWholeList`. */
+export async function openAddress(session, typed, render, { isWholeList = false } = {}) {
   const stepId = session.stepId.split(".")[0];
   const isNew = !session.saved && !stepAt(session.config, stepId).next;
-  const isUntouched = isNew && hasOnlyProposedFields(session, stepId);
-  const undoable = Boolean(session.opened[stepId]);
+  const [urls, undoable] = [startUrls(typed), Boolean(session.opened[stepId])];
   session.opened = {};
   Object.assign(session, { stepId, preview: null, picking: null, pageProblem: null });
   await session.edit(
     (config, step) => {
       const [before, ...more] = asList(step.url);
       // The patterns of one site say nothing of another page.
-      if (step.discover && isNew && before !== startUrl(typed))
+      if (step.discover && isNew && before !== urls[0])
         for (const key of ["discover", "data", ...RECORD_KEYS]) delete step[key];
-      step.url = more.length ? [startUrl(typed), ...more] : startUrl(typed);
+      const all = isWholeList || urls.length > 1 ? urls : [...urls, ...more];
+      step.url = all.length > 1 ? all : all[0];
       if (!render || !step.render) put(step, "render", render);
     },
     { merge: "address", undoable },
   );
-  const isBare = isNew && !fieldsOf(session.step).length;
-  if ((isUntouched || isBare) && session.pages.length && !session.step.discover)
-    await takeList(session, null, { merge: "address", undoable });
+  await proposeIfUntouched(session, { merge: "address", undoable });
+}
+
+export async function proposeIfUntouched(session, options) {
+  const { step, preview, pages } = session;
+  if (session.saved || !pages.length || step.discover || parentOf(session.stepId)) return;
+  const readsNothing = preview && !preview.columns.some((column) => column.filled);
+  if (step.next || !(readsNothing || hasOnlyProposedFields(session))) return;
+  if (pages[0].has_sign_in && pages[0].url !== pages[0].asked) return; // it is not the page yet
+  await propose(session, { shape: "auto" }, { ...options, withPaging: true });
 }
 
 function hasOnlyProposedFields(session, stepId = session.stepId) {
@@ -55,17 +64,16 @@ export function confidenceOf(session, field) {
   return proposed && reads(proposed) === reads(field) ? proposal.confidence?.[field.field] : null;
 }
 
-/** Take a proposal's records. Its fields replace only those that an earlier proposal gave. */
-function applyProposal(session, proposal, { withPaging, ...options } = {}) {
-  const { proposals, stepId } = session;
+/** Take a proposal's records. Unless `replaces`, the user's own fields stay. */
+function applyProposal(session, proposal, { withPaging, replaces, ...options } = {}) {
+  const { stepId } = session;
   // CSS has no meaning in JSON, nor JMESPath in markup.
   const isJson = (step) => step?.extractor === "json";
   const changesLanguage = Boolean(proposal.step) && isJson(proposal.step) !== isJson(session.step);
-  const replacing = changesLanguage || hasOnlyProposedFields(session);
-  const proposedName = proposals["0"]?.name;
-  const remembered = { ...proposals[stepId], ...proposal };
-  proposals[stepId] = remembered;
-  return session.edit((config, step) => {
+  const replacing = replaces || changesLanguage || hasOnlyProposedFields(session);
+  const proposedName = session.proposals["0"]?.name;
+  const remembered = { ...session.proposals[stepId], ...proposal };
+  const edited = session.edit((config, step) => {
     const isUnnamed = !config.name || (stepId === "0" && config.name === proposedName);
     if (!session.saved && isUnnamed) config.name = proposal.name;
     if (!proposal.step) return;
@@ -86,10 +94,12 @@ function applyProposal(session, proposal, { withPaging, ...options } = {}) {
     }
     return inReadingOrder(config, step);
   }, options);
+  session.proposals[stepId] = remembered;
+  return edited;
 }
 
 /** Put what was just added where a person would write it: the long parts last. */
-function inReadingOrder(config, step) {
+export function inReadingOrder(config, step) {
   moveToEnd(config, ["scraping"]);
   moveToEnd(step, ["data", "paginate", "max_pages", "next"]);
   return config;
@@ -103,20 +113,72 @@ function moveToEnd(part, keys) {
   }
 }
 
+/** Replace the level's records and fields by a proposal. `asked` has `number`, `shape`, `fields`. */
+async function propose(session, asked, options) {
+  const { stepId } = session;
+  const pages = () => (asked.number ? session.pageIds.slice(0, 1) : session.pageIds);
+  const proposal = await session.withPages(() =>
+    post("picker/proposal", { ...session.draft, pages: pages(), ...asked }),
+  );
+  if (stepId !== session.stepId || options?.isWanted?.(proposal) === false) return proposal;
+  await applyProposal(
+    session,
+    { ...proposal, number: asked.number },
+    { replaces: true, ...options },
+  );
+  return proposal;
+}
+
 /** Take one of the page's mined lists, or with no number its main one. */
-export async function takeList(session, number, options) {
-  const pages = session.pageIds.slice(0, 1);
-  const proposal = await post("picker/proposal", { ...session.draft, pages, number });
-  await applyProposal(session, proposal, { ...options, withPaging: !number && !session.saved });
+export const takeList = (session, number) =>
+  propose(session, { number, shape: "list" }, { withPaging: !number && !session.saved });
+
+/** Make each page one record, or else each entry of its list. */
+export async function setShape(session, shape) {
+  const { step } = await propose(session, { shape }, { withPaging: true });
+  if (step) return;
+  if (shape === "list") throw new Error("No list is found here. Press Pick, and click one record.");
+  const whole = { step: { data: [] } };
+  await applyProposal(session, whole, { replaces: true, withPaging: true });
+}
+
+/** Ask for exactly these columns, by their names. */
+export async function askForColumns(session, typed) {
+  const fields = typed
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+  const { step, proposals, stepId } = session;
+  if (step.next && !fields.includes("url")) fields.push("url");
+  const shape = step.selector ? "list" : "page";
+  const proposal = await propose(session, { shape, fields, number: proposals[stepId]?.number });
+  if (!proposal.step) throw new Error("None of these is found on the page.");
+  if (proposal.missing.length)
+    toast(`Not found on the page: ${proposal.missing.join(", ")}.`, "bad");
+}
+
+/** Set keys that make the step read more of its list. A `render` adds to the one there is. */
+export function readMore(session, { render, ...keys }) {
+  return session.edit((config, step) => {
+    Object.assign(step, keys);
+    if (render) {
+      const merged = { ...(isObject(step.render) ? step.render : {}), ...render };
+      for (const key of Object.keys(merged)) put(merged, key, merged[key]);
+      step.render = Object.keys(merged).length ? merged : true;
+    }
+    return inReadingOrder(config, step);
+  });
 }
 
 /** Add the fields that the miner finds and the step lacks. */
 export async function suggestFields(session) {
   const [head] = session.preview?.marks.records[0] ?? [];
-  const proposal =
+  const shape = fieldsOf(session.step).length && !session.step.selector ? "page" : undefined;
+  const proposal = await session.withPages(() =>
     head === undefined
-      ? await post("picker/proposal", { ...session.draft, pages: session.pageIds })
-      : await post("picker/selection", { page: session.pageIds[0], picked: [head] });
+      ? post("picker/proposal", { ...session.draft, pages: session.pageIds, shape })
+      : post("picker/selection", { page: session.pageIds[0], picked: [head] }),
+  );
   const known = new Set(fieldsOf(session.step).map(reads));
   const fits = proposal.step && Boolean(proposal.step.selector) === Boolean(session.step.selector);
   if (proposal.step && !fieldsOf(session.step).length && !fits)
@@ -176,13 +238,17 @@ export function clickOnRecords(session, { element, within }) {
 export async function selectRecords(session, change) {
   const { picked, excluded, grow } = { ...session.picking, ...change };
   const clicks = { picked, excluded, grow };
-  const proposal = await post("picker/selection", { page: session.pageIds[0], ...clicks });
+  const proposal = await session.withPages(() =>
+    post("picker/selection", { page: session.pageIds[0], ...clicks }),
+  );
   session.picking &&= { ...session.picking, ...clicks };
   await applyProposal(session, proposal);
 }
 
 export const offersAt = (session, picked, excluded = []) =>
-  post("picker/offers", { ...session.draft, pages: session.pageIds, picked, excluded });
+  session.withPages(() =>
+    post("picker/offers", { ...session.draft, pages: session.pageIds, picked, excluded }),
+  );
 
 export function addField(session, offer) {
   session.openField = fieldsOf(session.step).length;
@@ -208,14 +274,19 @@ export async function refineField(session, { element, within }) {
   await repointField(session, offer, clicks);
 }
 
-export function followLink(session, offer, url) {
+export async function followLink(session, offer, url) {
   const config = structuredClone(session.config);
   const step = stepAt(config, session.stepId);
   if (!offer.taken_as) step.data = [...fieldsOf(step), offer.field];
   const stepId = `${session.stepId}.${follow(step, offer.taken_as ?? offer.field.field)}`;
   session.edit(() => inReadingOrder(config, step), { fetching: false });
   session.prefer(stepId, url);
-  return session.goTo(stepId);
+  await session.goTo(stepId);
+  const isBare = () => session.stepId === stepId && !fieldsOf(session.step).length;
+  if (!isBare() || !session.pages.length) return;
+  // A linked page may be a list itself. Any other is left to the user's clicks.
+  const isWanted = ({ step: found }) => isBare() && Boolean(found?.selector);
+  await propose(session, { shape: "auto" }, { withPaging: true, isWanted });
 }
 
 export function setPaging(session, css) {
@@ -224,19 +295,4 @@ export function setPaging(session, css) {
     step.paginate = css;
     return inReadingOrder(config, step);
   });
-}
-
-export async function save(session, andRun = false) {
-  const { config, saved } = session;
-  const name = String(config.name ?? saved?.name ?? "").trim();
-  if (!name) throw new Error("Give the config a name first.");
-  const revision = await saveConfig(name, config, name === saved?.name ? saved.revision : null);
-  session.set({ saved: { name, revision, text: JSON.stringify(config) } });
-  history.replaceState(null, "", path`#/edit/${name}`);
-  if (!andRun) {
-    const isCopy = saved && saved.name !== name;
-    return toast(isCopy ? `Saved as a copy; ${saved.name} is as it was.` : `Saved ${name}.`);
-  }
-  await post(path`configs/${name}/runs`);
-  location.hash = path`#/configs/${name}`;
 }

@@ -92,6 +92,7 @@ function previewOf({ preview, problem, step, pages }) {
 
 function whyEmpty(preview) {
   if (!preview) return "The records appear here.";
+  if (preview.left_out && !preview.total) return "No record here meets the condition.";
   if (preview.total) return "Click a value on the page, and it appears here.";
   return "The selector matches nothing on this page. Pick the records again.";
 }

@@ -12,7 +12,16 @@ import { h } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
 import { toast } from "../ui/notices.js";
 import { confidenceOf, startPicking } from "./actions.js";
-import { asList, dropField, fieldsOf, followed, hueOf, put, renameField } from "./steps.js";
+import {
+  allSteps,
+  asList,
+  dropField,
+  fieldsOf,
+  followed,
+  hueOf,
+  put,
+  renameField,
+} from "./steps.js";
 
 const TYPES = [
   "text",
@@ -76,8 +85,19 @@ export function fieldCard(session, pageView, field, index) {
     onpointerenter: () => pageView.highlight(asList(preview?.marks.fields[name])),
     onpointerleave: () => pageView.highlight(),
   };
-  const problem = column?.problem && h("p.problem", sentence(column.problem));
+  const trouble = column?.problem ?? clashOf(session, name);
+  const problem = trouble && h("p.problem", { role: "status" }, sentence(trouble));
   return h("li.field", props, header, problem, isOpen && details(session, field, index, set));
+}
+
+/** A level shares its record with those above and below it. */
+function clashOf({ config, stepId }, name) {
+  const isKin = (id) => id.startsWith(`${stepId}.`) || stepId.startsWith(`${id}.`);
+  const hasName = ({ step }) => fieldsOf(step).some(({ field }) => field === name);
+  const other = allSteps(config).find((entry) => isKin(entry.id) && hasName(entry));
+  if (!other) return null;
+  const effect = other.id < stepId ? "this one replaces its value" : "that one replaces this value";
+  return `Another level has a field “${name}” too, and ${effect}. Rename one to keep both.`;
 }
 
 function confidenceBadge(confidence) {
@@ -121,7 +141,9 @@ function finding(session, field, index, set) {
   });
   const attribute = codeInput(field.attr, (attr) => set("attr", attr.trim()), "its text");
   const pattern = codeInput(field.regex, (regex) => set("regex", regex), "a regex: \\d+");
-  const keys = ["label", "xpath", "heading", "within", "without"].filter((key) => asList(field[key]).length);
+  const keys = ["label", "xpath", "heading", "within", "without"].filter(
+    (key) => asList(field[key]).length,
+  );
   const line = (key) =>
     h("p.small.muted.clip", `${key}: `, h("code", asList(field[key]).join(" | ")));
   return [
@@ -146,7 +168,7 @@ function cleaning(field, set) {
     return h("div.row", codeInput(text, change, "a text to remove", "Text to remove"));
   }
   function replacement([old, now], index) {
-    const change = (from, to) => setEntry("replace", index, from ? [from, to] : null);
+    const change = (from, to) => setEntry("replace", index, from || to ? [from, to] : null);
     return h(
       "div.row",
       codeInput(old, (typed) => change(typed, now ?? ""), "this", "Text to replace"),

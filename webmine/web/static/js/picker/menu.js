@@ -6,9 +6,11 @@ import {
   addField,
   followLink,
   offersAt,
+  readMore,
   repointField,
   selectRecords,
   setPaging,
+  setShape,
   startPicking,
 } from "./actions.js";
 import { fieldsOf } from "./steps.js";
@@ -73,10 +75,10 @@ export class Menu {
     );
   }
 
-  #offers(element, { offers, records }) {
+  #offers(element, { offers, records, load_more: loadMore }) {
     const { session } = this;
     const again = session.picking && fieldsOf(session.step)[session.picking.field];
-    if (!offers.length) return h("p", "There is no value of a record here.");
+    if (!offers.length) return !loadMore && h("p", "There is no value of a record here.");
     const take = (offer) => {
       if (again) return repointField(session, offer, { picked: [element] });
       if (!offer.taken_as) return addField(session, offer);
@@ -95,7 +97,7 @@ export class Menu {
     return [h("h3", again ? `Read ${again.field} from` : "Take as a field"), offers.map(item)];
   }
 
-  #actions(element, place, { offers, link, paginate, parent }) {
+  #actions(element, place, { offers, link, paginate, parent, load_more: loadMore }) {
     const { session } = this;
     const linkOffer = link && offers.find(({ kind }) => kind === "link");
     const asRecords = () => {
@@ -103,9 +105,19 @@ export class Menu {
       return selectRecords(session, { picked: [element] });
     };
     const openParent = () => this.open(parent ?? element, place);
+    const pressing = () => readMore(session, { render: { load_more: loadMore } });
     const own = { elements: [element] };
     return [
       !session.picking && [
+        loadMore &&
+          this.#item("pages", "Press this until all is loaded", pressing, {
+            detail: "For a “Load more” button. The page's scripts are run",
+            ...own,
+          }),
+        session.step.selector &&
+          !offers.length &&
+          !loadMore &&
+          this.#item("text", "Make the whole page one record", () => setShape(session, "page")),
         linkOffer &&
           this.#item("follow", "Follow this link", () => followLink(session, linkOffer, link), {
             detail: "Take more fields from each record's own page",

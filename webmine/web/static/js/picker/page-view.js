@@ -5,7 +5,8 @@ import { h, render } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { empty, failure } from "../ui/notices.js";
-import { openAddress, selectRecords } from "./actions.js";
+import { openAddress, readMore, selectRecords } from "./actions.js";
+import { signInDialog } from "./sign-in.js";
 import { asList, fieldsOf, hueOf, parameterNames } from "./steps.js";
 
 const KEYBOARD_HELP = "Pick by keyboard: ↑ ↓ move, ← → out and in, Enter takes";
@@ -109,7 +110,7 @@ function overlayOf(session) {
   return empty(
     "globe",
     "Open a page",
-    "Type the address of a page that has a list, and press Enter.",
+    "Type the address of a page, or paste several, and press Enter.",
   );
 }
 
@@ -136,6 +137,17 @@ function hintOf(session) {
       ? ["Click a value that ", name, " has missed to add it, or a wrong one to leave it out."]
       : ["Click the value that ", name, " should read."];
     return line("target", advice, done);
+  }
+  const warning = (text, action) =>
+    h("div.row.hint.warn", { role: "status" }, icon("alert"), h("span.grow", text), action);
+  if (session.pages[0]?.has_sign_in && !session.config.login) {
+    const signIn = smallButton("Sign in", () => signInDialog(session), { class: "primary" });
+    return warning("This page asks for a password.", signIn);
+  }
+  if (preview?.shortfall) {
+    const { reason, remedy, keys } = preview.shortfall;
+    const mend = remedy && smallButton(remedy, () => readMore(session, keys), { class: "primary" });
+    return warning([h("b", "This may be only a part of the list: "), `${reason}.`], mend);
   }
   if (preview && !preview.pickable) {
     const { step: proposed, warnings = [] } = session.proposals[session.stepId] ?? {};

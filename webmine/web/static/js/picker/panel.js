@@ -1,11 +1,31 @@
 // The side panel: the levels, and the shown level's records, fields and paging.
-import { codeInput, iconButton, labelled, select, smallButton, textInput } from "../ui/controls.js";
+import { conditionEditor } from "../ui/conditions.js";
+import {
+  checkbox,
+  codeInput,
+  iconButton,
+  labelled,
+  select,
+  smallButton,
+  textInput,
+} from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { count, plural, withoutScheme } from "../ui/format.js";
 import { frequencySelect } from "../ui/frequency.js";
 import { icon } from "../ui/icons.js";
-import { setParameter, startPicking, suggestFields, takeList } from "./actions.js";
+import {
+  askForColumns,
+  inReadingOrder,
+  readMore,
+  setParameter,
+  setShape,
+  startPicking,
+  suggestFields,
+  takeList,
+} from "./actions.js";
 import { fieldCard } from "./field-card.js";
+import { signInSection } from "./sign-in.js";
+import { startPages } from "./start-pages.js";
 import { allSteps, dropStep, fieldsOf, isObject, parameterNames, parentOf, put } from "./steps.js";
 import { wholeSite } from "./whole-site.js";
 
@@ -19,10 +39,13 @@ export function panel(session, pageView) {
   const { step } = session;
   const isList = step && !step.discover;
   const parts = [
+    step && startPages(session),
     step && wholeSite(session),
     isList && records(session, setOnStep),
     step && fields(session, pageView),
     isList && paging(session, setOnStep),
+    step && condition(session),
+    signInSection(session),
   ];
   return [levels(session), parameters(session), parts, running(session)];
 }
@@ -75,8 +98,45 @@ function records(session, setOnStep) {
   const placeholder = "The whole page is one record";
   return section(
     h("div.row", h("h2", "Records"), total, h("span.grow"), pick),
+    preview?.pickable && shapeSwitch(session),
     codeInput(step.selector, setOnStep("selector"), placeholder, "Selector of the records"),
     lists.length > 1 && listSelect(session, lists),
+  );
+}
+
+function shapeSwitch(session) {
+  const current = session.step.selector ? "list" : "page";
+  const option = (shape, label) =>
+    smallButton(label, () => shape !== current && setShape(session, shape), {
+      "aria-pressed": shape === current,
+    });
+  const props = { role: "group", "aria-label": "What a record is" };
+  return h(
+    "div.pair",
+    props,
+    option("list", "Each entry of a list"),
+    option("page", "The whole page"),
+  );
+}
+
+function condition(session) {
+  const { config, preview } = session;
+  const change = (where) =>
+    session.edit((edited) => (put(edited, "where", where), inReadingOrder(edited, {})));
+  const columns = allSteps(config)
+    .flatMap(({ step }) => fieldsOf(step))
+    .map(({ field: name, type }) => ({ name, type }));
+  const label = "Keep only records where";
+  const dropped =
+    preview?.left_out > 0 && h("span.small.muted", `${count(preview.left_out)} left out`);
+  return section(
+    h("div.row", h("h2.grow", "Keep only"), dropped),
+    conditionEditor(
+      config.where,
+      columns.length ? columns : (preview?.columns ?? []),
+      change,
+      label,
+    ),
   );
 }
 
@@ -97,8 +157,17 @@ function fields(session, pageView) {
     pickable === false
       ? "All that the extractor gives."
       : "None yet. Click a value on the page to take it.";
+  const ask = (typed, input) =>
+    typed.trim() && askForColumns(session, typed).then(() => (input.value = ""));
+  const asking =
+    session.pages.length > 0 &&
+    !session.step.discover &&
+    textInput("", ask, {
+      "aria-label": "Ask for columns by name",
+      placeholder: "Or ask by name: title, price, closing date",
+    });
   const body = cards.length ? h("ul.stack.fields", cards) : h("p.muted.small", whyEmpty);
-  return section(h("div.row", h("h2.grow", "Fields"), suggest), body, leftOut(session));
+  return section(h("div.row", h("h2.grow", "Fields"), suggest), body, asking, leftOut(session));
 }
 
 /** The values that the proposal saw in the records and did not take. */
@@ -128,7 +197,18 @@ function paging(session, setOnStep) {
   const advice =
     session.preview?.pickable === false
       ? "If the list goes on, set “paginate” in the JSON."
-      : "If the list goes on, click its “next” link.";
+      : "If the list goes on, click its “next” link or its “Load more” button.";
+  const rendering = isObject(session.step.render) ? session.step.render : {};
+  const setScroll = (scroll) => readMore(session, { render: { scroll } });
+  const scrolling = checkbox("Scroll until nothing is new", rendering.scroll, setScroll);
+  const stopPressing = () => readMore(session, { render: { load_more: null } });
+  const pressing =
+    rendering.load_more &&
+    h(
+      "div.row.small",
+      h("span.grow.clip", "Presses ", h("code", rendering.load_more)),
+      iconButton("close", "Do not press it", stopPressing, { class: "compact" }),
+    );
   const selector = isObject(paginate)
     ? h("span.grow.small.muted", "Set in the JSON")
     : codeInput(paginate, setOnStep("paginate"), "Only this page", "Selector of the next page");
@@ -141,11 +221,17 @@ function paging(session, setOnStep) {
     placeholder: "All pages",
   });
   const hint = h(
-    "p.small.muted.clip",
-    { title: next },
+    "p.small.muted",
+    { title: next, class: paginate && "clip" },
     paginate ? session.preview && found : advice,
   );
-  return section(h("h2", "More pages"), h("div.row", selector, paginate && limit), hint);
+  return section(
+    h("h2", "More pages"),
+    h("div.row", selector, paginate && limit),
+    hint,
+    pressing,
+    h("div.small", scrolling),
+  );
 }
 
 function running(session) {

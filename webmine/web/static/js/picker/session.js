@@ -1,7 +1,7 @@
 // The picker's state: the config with its undo history, the open pages, and their preview.
 import { post } from "../api.js";
 import { withoutScheme } from "../ui/format.js";
-import { asList, parentOf, stepAt } from "./steps.js";
+import { asList, parentOf, stepAt, withFieldName } from "./steps.js";
 
 // A linked level is shown on one page, and its fields are tried on a few more.
 const SAMPLE_PAGES = 3;
@@ -26,6 +26,7 @@ export class Session extends EventTarget {
   openField = null;
   /** By step: the last proposal. */
   proposals = {};
+  isSaving = false;
   #past = [];
   #future = [];
   #lastMerge = null;
@@ -110,9 +111,22 @@ export class Session extends EventTarget {
         this.opened = {};
         return this.refresh(true, true);
       }
+      error.message = withFieldName(config, error.message);
       outcome = { [failing]: error };
     }
     if (refreshId === this.#refreshes) this.set({ ...outcome, waiting: null });
+  }
+
+  /** Make a call about the open pages. If the server has lost them, open them and call again. */
+  async withPages(call) {
+    try {
+      return await call();
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      this.opened = {};
+      await this.refresh();
+      return call();
+    }
   }
 
   /** Fetch a step's pages, unless those that are open were fetched in the same way. */
@@ -158,7 +172,8 @@ export class Session extends EventTarget {
   }
 
   #snapshot() {
-    return { config: this.config, stepId: this.stepId, opened: { ...this.opened } };
+    const [opened, proposals] = [{ ...this.opened }, { ...this.proposals }];
+    return { config: this.config, stepId: this.stepId, opened, proposals };
   }
 
   #restore(from, to) {

@@ -1,4 +1,5 @@
 // Read and change a config's JSON in place. Keys that the picker does not know are left alone.
+import { nameInCondition } from "../ui/conditions.js";
 
 const HUES = [214, 28, 280, 140, 340, 48, 188, 100, 255, 5];
 const LINE_WIDTH = 72;
@@ -61,17 +62,58 @@ export function put(part, key, value) {
 }
 
 export function renameField(config, step, from, to) {
+  const following = childrenOf(step).filter((child) => followed(step, child) === from);
   for (const field of fieldsOf(step)) if (field.field === from) field.field = to;
-  if (config.key) config.key = asList(config.key).map((name) => (name === from ? to : name));
-  for (const child of childrenOf(step))
-    if (followed(step, child) === from && !step.follow) child.follow = to;
+  for (const child of step.follow === from ? [] : following) child.follow = to;
   for (const part of [step, ...childrenOf(step)]) if (part.follow === from) part.follow = to;
+  if (fieldNames(config).includes(from)) return; // another level still gives it
+  const renamed = (name) => (name === from ? to : name);
+  for (const key of ["key", "ignore_changes"].filter((name) => config[name]))
+    config[key] = asList(config[key]).map(renamed);
+  for (const part of [config, ...asList(config.alerts)]) {
+    if (part.where) part.where = inCondition(part.where, from, to);
+    if (part.field) part.field = renamed(part.field);
+  }
+  const inText = (text) => text.replaceAll(`{${from}}`, () => `{${to}}`);
+  for (const { id, step: other } of allSteps(config)) {
+    if (parentOf(id) && other.url) other.url = mapped(other.url, inText);
+    for (const field of fieldsOf(other))
+      if (field.template) field.template = mapped(field.template, inText);
+  }
+}
+
+const mapped = (value, change) => (Array.isArray(value) ? value.map(change) : change(value));
+
+function inCondition(source, from, to) {
+  const token = /'[^']*'|`[^`]*`|"(?:[^"\\]|\\.)*"|(?<![\w.])[A-Za-z_]\w*(?![\w(])/g;
+  const isOld = (text) => text === from || text === JSON.stringify(from);
+  return source.replace(token, (text) => (isOld(text) ? nameInCondition(to) : text));
 }
 
 export function dropField(config, step, name) {
   if (step.data) step.data = fieldsOf(step).filter((field) => field.field !== name);
-  const otherKeys = asList(config.key).filter((key) => key !== name);
-  if (!fieldNames(config).includes(name)) put(config, "key", otherKeys);
+  if (fieldNames(config).includes(name)) return;
+  for (const key of ["key", "ignore_changes"])
+    put(
+      config,
+      key,
+      asList(config[key]).filter((other) => other !== name),
+    );
+  put(
+    config,
+    "alerts",
+    asList(config.alerts).filter((alert) => alert.field !== name),
+  );
+}
+
+/** Name the field of a place in a message, such as `scraping[0].data[2].regex`. */
+export function withFieldName(config, message) {
+  const place = /(scraping(?:\[\d+\])?(?:\.next(?:\[\d+\])?)*)\.data\[(\d+)\]\.?([\w.[\]]*): /g;
+  return message.replace(place, (found, steps, index, key) => {
+    const id = steps.split(".").map((part) => part.match(/\d+/)?.[0] ?? 0);
+    const field = fieldsOf(stepAt(config, id.join(".")))[index];
+    return field?.field ? `The field “${field.field}”${key && `, ${key}`}: ` : found;
+  });
 }
 
 /** The name of the field whose link leads from a step to its child. */

@@ -3,11 +3,12 @@ import { loadConfig, path } from "../api.js";
 import { button, checkbox, iconButton, linkButton, textInput, urlInput } from "../ui/controls.js";
 import { h, render } from "../ui/dom.js";
 import { withErrorToast } from "../ui/notices.js";
-import { clickOnRecords, openAddress, refineField, save } from "./actions.js";
+import { clickOnRecords, openAddress, refineField } from "./actions.js";
 import { Drawer } from "./drawer.js";
 import { Menu } from "./menu.js";
 import { PageView } from "./page-view.js";
 import { panel } from "./panel.js";
+import { save } from "./saving.js";
 import { Session } from "./session.js";
 import { allSteps, asList, fieldsOf, isObject, parentOf, put, withKnownCase } from "./steps.js";
 

@@ -32,7 +32,13 @@ export function wholeSite(session) {
 function patterns({ items, lists, sitemaps }) {
   const lines = (label, texts) =>
     texts.length > 0 &&
-    labelled(label, h("div.mono.small", texts.map((text) => h("div.clip", String(text)))));
+    labelled(
+      label,
+      h(
+        "div.mono.small",
+        texts.map((text) => h("div.clip", String(text))),
+      ),
+    );
   return [
     lines("Items", asList(items)),
     lines("Found through", [...asList(sitemaps), ...asList(lists)]),
@@ -59,7 +65,10 @@ function chooseKind(session) {
   async function explore(address) {
     site = null;
     again.disabled = true;
-    render(result, notice("busy", "Looking at the site, one page at a time. It may take a minute."));
+    render(
+      result,
+      notice("busy", "Looking at the site, one page at a time. It may take a minute."),
+    );
     try {
       const examples = address ? [startUrl(address)] : [];
       site = await post("picker/site", { ...session.draft, examples });
@@ -82,15 +91,27 @@ function chooseKind(session) {
 
 function kindsOf(site) {
   function option(kind, at) {
-    const radio = h("input", { type: "radio", name: "kind", value: at, checked: at === site.chosen });
+    const radio = h("input", {
+      type: "radio",
+      name: "kind",
+      value: at,
+      checked: at === site.chosen,
+    });
     const details = h(
       "div.stack.tight.grow",
-      h("div.row", h("b", `${kind.type}, ${kind.count}`), h("code.clip", kind.step.discover.items[0])),
-      h("div.small.clip", outsideLink(kind.examples[0], kind.title || withoutScheme(kind.examples[0]))),
+      h(
+        "div.row",
+        h("b", `${kind.type}, ${kind.count}`),
+        h("code.clip", kind.step.discover.items[0]),
+      ),
+      h(
+        "div.small.clip",
+        outsideLink(kind.examples[0], kind.title || withoutScheme(kind.examples[0])),
+      ),
       h("div.small.muted.clip", { title: kind.way }, `By ${kind.way}`),
       kind.warnings.map((warning) => h("div.small.missing", sentence(warning))),
     );
-    return h("label.row.site-kind", radio, details);
+    return h("label.row.option", radio, details);
   }
   const props = { role: "radiogroup", "aria-label": "Kinds of item" };
   return [

@@ -30,6 +30,37 @@ export function runsChart(runs, { tall = false, slots = 30 } = {}) {
   return h("div.bars", props, shown.map(bar), unused);
 }
 
+/** A number over time. Each point holds from `since` until `until`, or until now. */
+export function valueChart(name, points, format) {
+  const at = (iso) => (iso ? new Date(iso).getTime() : Date.now());
+  const [start, end] = [at(points[0].since), at(points.at(-1).until)];
+  const values = points.map(({ value }) => value);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const x = (iso) => (100 * (at(iso) - start)) / Math.max(1, end - start);
+  const y = (value) => (100 * (high - value)) / (high - low);
+  function step({ since, until, value }, index) {
+    const isJoined = points[index - 1]?.until === since;
+    return `${isJoined ? "L" : "M"}${x(since)} ${y(value)}H${x(until)}`;
+  }
+  const label = `${name} over time, from ${format(values[0])} to ${format(values.at(-1))}`;
+  return h(
+    "div.plot.low",
+    h("div.axis.upright", h("span", format(high)), h("span", format(low))),
+    h(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
+      h("path.grid", { d: "M0 0H100M0 50H100M0 100H100" }),
+      h("path", { d: points.map(step).join("") }),
+    ),
+    h("span"),
+    h(
+      "div.axis",
+      h("span", dateTime(start)),
+      h("span", points.at(-1).until ? dateTime(end) : "Now"),
+    ),
+  );
+}
+
 /** Round up to a number whose half is whole too. */
 function roundedUp(number) {
   const unit = 2 * 10 ** Math.max(0, Math.floor(Math.log10(number / 4)));

@@ -7,7 +7,8 @@ import { withErrorToast } from "./notices.js";
 const onValue = (change) => withErrorToast(({ target }) => change(target.value, target));
 
 export function button(label, action, { picture, ...props } = {}) {
-  const onclick = withErrorToast(action);
+  // Unlike `disabled`, this lets a button keep the focus after its last possible press.
+  const onclick = props["aria-disabled"] ? null : withErrorToast(action);
   return h("button.button", { type: "button", onclick, ...props }, picture && icon(picture), label);
 }
 
@@ -34,7 +35,11 @@ export const navLink = (href, isCurrent, content, props = {}) =>
 export const listLink = (href, isCurrent, lines) =>
   h("li", navLink(href, isCurrent, lines, { class: "stack tight" }));
 
-export const labelled = (label, control) => h("label.labelled", h("span.caption", label), control);
+export function labelled(label, control) {
+  // Or a menu's name would run on into all its options.
+  if (control.nodeName === "SELECT" && !control.ariaLabel) control.ariaLabel = label;
+  return h("label.labelled", h("span.caption", label), control);
+}
 
 export function textInput(value, change, props = {}) {
   const typing = { spellcheck: "false", autocomplete: "off" };
@@ -79,6 +84,15 @@ export function addressForm(label, placeholder, action, submit, disabled) {
   const confirm = h("button.button.primary", { disabled }, action);
   return h("form.row.start", { onsubmit }, urlInput(label, { placeholder }), confirm);
 }
+
+/** Previous and Next, below a list that comes in pages. An action is null if there is no such page. */
+export const pager = (status, previous, next) =>
+  h(
+    "div.card-foot.row",
+    h("span.muted.grow", { role: "status" }, status),
+    smallButton("Previous", previous, { "aria-disabled": !previous }),
+    smallButton("Next", next, { "aria-disabled": !next }),
+  );
 
 export const time = (iso) => h("time", { datetime: iso, title: dateTime(iso) }, relative(iso));
 

@@ -28,9 +28,39 @@ export function relative(iso) {
 export const duration = (run) =>
   span((new Date(run.finished ?? Date.now()) - new Date(run.started)) / 1000);
 
-export function valueText(value) {
-  if (Array.isArray(value)) return value.map(valueText).join(", ");
+export const isMissing = (value) => value == null || (Array.isArray(value) && !value.length);
+export const isNumeric = (type) => ["integer", "number", "price", "duration"].includes(type);
+
+export function valueText(value, type) {
+  if (Array.isArray(value)) return value.map((entry) => valueText(entry, type)).join(", ");
+  if (type === "price" && typeof value === "number")
+    return value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 8 });
   return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+/** The field by which people know a record, and its text. */
+export function titleOf(record) {
+  const own = Object.entries(record).filter(
+    ([name, value]) => name[0] !== "_" && !isMissing(value),
+  );
+  const [name, value = "A record with no value"] =
+    own.find(([field]) => ["title", "name"].includes(field)) ??
+    own.find(([, text]) => typeof text === "string" && !isWebUrl(text)) ??
+    own[0] ??
+    [];
+  return [name, valueText(value).slice(0, 200)];
+}
+
+/** The addresses in a pasted text. One address may hold a space, as in a search. */
+export function startUrls(typed) {
+  const isAddress = (word) => /^(https?:\/\/|[\w-]+(\.[\w-]+)+([:/]|$))/i.test(word);
+  const inLine = (line) => {
+    const words = line.trim().split(/\s+/);
+    return words.every(isAddress) ? words : line.split(/\s+(?=https?:\/\/)/i);
+  };
+  const found = typed.split(/[\r\n]+|[,;](?=https?:\/\/)(?<![?=&].*)/i).flatMap(inLine);
+  const texts = found.map((text) => text.trim().replace(/[,;]$/, "")).filter(Boolean);
+  return [...new Set(texts.map(startUrl))];
 }
 
 /** A URL as a person types it, as a config's start URL. */

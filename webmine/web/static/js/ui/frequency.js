@@ -26,7 +26,16 @@ export function frequencySelect(frequency, change) {
     element.value = value;
     askForOther(change);
   }
-  return select(value, options, choose, { "aria-label": "Schedule" });
+  return select(value, options, choose, { "aria-label": "Schedule", onkeydown: openFirst });
+}
+
+/** On a closed menu each of these keys would choose an option, and that may start a crawl. */
+function openFirst(event) {
+  const moves = /^(Arrow\w+|Home|End|Page\w+|\S)$/.test(event.key);
+  const isOpen = CSS.supports("selector(:open)") && event.target.matches(":open");
+  if (!moves || isOpen || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  event.target.showPicker?.();
 }
 
 function askForOther(change) {

@@ -45,8 +45,11 @@ export const errorNotice = (error) => notice("bad", sentence(error.message));
 /** Show a modal form. It closes when `submit(form)` succeeds, and else shows why not. */
 export function dialog({ title, body, confirm, tone = "primary", submit }) {
   const problem = h("div", { hidden: true });
+  let isSubmitting = false;
   async function onsubmit(event) {
     event.preventDefault();
+    if (isSubmitting) return;
+    isSubmitting = true;
     try {
       await submit(event.currentTarget);
       element.close();
@@ -54,6 +57,7 @@ export function dialog({ title, body, confirm, tone = "primary", submit }) {
       problem.hidden = false;
       render(problem, errorNotice(error));
     }
+    isSubmitting = false;
   }
   const closing = { type: "button", onclick: () => element.close() };
   const actions = h(

@@ -1,5 +1,5 @@
 // The API's reference, drawn from its OpenAPI document.
-import { send } from "../api.js";
+import { get, send } from "../api.js";
 import { table } from "../ui/controls.js";
 import { h, render, withCode } from "../ui/dom.js";
 
@@ -7,6 +7,7 @@ const TONES = { get: "busy", post: "good", put: "warn", delete: "bad" };
 
 export async function showApi(root) {
   const spec = await (await send("GET", "openapi.json")).json();
+  spec.needsToken = (await get("session")).needs_token;
   const groups = new Map();
   for (const [path, methods] of Object.entries(spec.paths)) {
     for (const [method, operation] of Object.entries(methods)) {
@@ -59,6 +60,7 @@ function operationView(spec, method, path, operation) {
     p.description ?? `In the ${p.in}.`,
   ]);
   const verb = method === "get" ? "" : `-X ${method.toUpperCase()} `;
+  const token = spec.needsToken ? '-H "Authorization: Bearer $WEBMINE_TOKEN" ' : "";
   const body = requestBody ? " -H 'Content-Type: application/json' -d @body.json" : "";
   return h(
     "details.operation",
@@ -71,7 +73,7 @@ function operationView(spec, method, path, operation) {
     h(
       "div.stack",
       h("p", withCode(description)),
-      h("pre", `curl ${verb}${url}${body}`),
+      h("pre", `curl ${verb}${token}${url}${body}`),
       members("Parameter", parameterRows),
       members("Body", bodyOf(requestBody)),
       members(`Answer (${status})`, bodyOf(answer)),

@@ -21,7 +21,7 @@ export async function showConfigs(root, { signal }) {
 }
 
 function startForm() {
-  const placeholder = "Paste the address of a page with a list";
+  const placeholder = "Paste the address of a page, or several";
   return addressForm("Address of a page", placeholder, "Pick records", pickFrom);
 }
 

@@ -7,24 +7,26 @@ import {
   listLink,
   meter,
   outsideLink,
+  pager,
   searchBox,
   time,
 } from "../ui/controls.js";
 import { debounced, h, render } from "../ui/dom.js";
-import { plural, sentence, startUrl, withoutScheme } from "../ui/format.js";
+import { count, plural, sentence, startUrl, withoutScheme } from "../ui/format.js";
 import { deletionDialog, empty, emptyCard, notice, withErrorToast } from "../ui/notices.js";
 import { badge } from "../ui/status.js";
 
 const FEEDS_SHOWN = 200;
+const PAGE_SIZE = 50;
 const DOING = { finding: "Looking for feeds…", polling: "Polling the feeds…" };
 
 export async function showFeeds(root, { parts: [chosen], signal }) {
-  let search = "";
+  let [search, offset] = ["", 0];
   // The outcome of a search or a poll is shown only if this view saw it running.
   let isFollowing = false;
   const refreshSoon = debounced(200, () => refresh());
   function onSearch(text) {
-    search = text;
+    [search, offset] = [text, 0];
     refreshSoon();
   }
   const begin = withErrorToast(async (where, json, form) => {
@@ -36,7 +38,7 @@ export async function showFeeds(root, { parts: [chosen], signal }) {
   const refresh = await poll(signal, async () => {
     const asked = search;
     const { feeds, total, activity } = await get("feeds", { limit: FEEDS_SHOWN });
-    const { entries } = await get("feeds/entries", { feed: chosen, q: search });
+    const page = await get("feeds/entries", { feed: chosen, q: search, offset, limit: PAGE_SIZE });
     const isBusy = activity?.status === "running";
     isFollowing ||= isBusy;
     const pollNow = button("Poll now", () => begin("feeds/polls"), {
@@ -47,19 +49,26 @@ export async function showFeeds(root, { parts: [chosen], signal }) {
       h("div.row", h("h1.grow", "Feeds"), total > 0 && pollNow),
       addingForm(begin, isBusy),
       isFollowing && activity && activityNotice(activity),
-      total ? h("div.split", feedList(feeds, total, chosen), entryCard(feeds, entries)) : noFeeds(),
+      total ? h("div.split", feedList(feeds, total, chosen), entryCard(feeds, page)) : noFeeds(),
     ];
     if (asked === search) render(root, h("div.stack.page", content));
     return isBusy ? 1000 : 30000;
   });
 
-  function entryCard(feeds, entries) {
+  function entryCard(feeds, { entries, has_more: hasMore }) {
     const shown = feeds.find(({ id }) => String(id) === chosen);
     const remove = shown && iconButton("trash", "Remove this feed", () => confirmRemoval(shown));
     const head = h("div.card-head.row", searchBox("Search the entries", search, onSearch), remove);
     const whyEmpty = search ? `None holds “${search}”.` : "Press Poll now to fetch them.";
     const list = h("ul.listing", { "aria-label": "Entries" }, entries.map(entry));
-    return h("div.card", head, entries.length ? list : empty("search", "No entries", whyEmpty));
+    const move = (by) => () => {
+      offset += by;
+      return refresh();
+    };
+    const [previous, next] = [offset ? move(-PAGE_SIZE) : null, hasMore ? move(PAGE_SIZE) : null];
+    const status = `Entries ${count(offset + 1)}–${count(offset + entries.length)}`;
+    const body = entries.length ? list : empty("search", "No entries", whyEmpty);
+    return h("div.card", head, body, (previous || next) && pager(status, previous, next));
   }
 }
 

@@ -1,9 +1,9 @@
 // What needs the user's attention on a config's page, with the way to deal with it.
-import { path, post } from "../api.js";
+import { get, path, post } from "../api.js";
 import { smallButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { firstLine, plural, sentence } from "../ui/format.js";
-import { notice, toast } from "../ui/notices.js";
+import { dialog, notice, toast } from "../ui/notices.js";
 import { progress, toneOf } from "../ui/status.js";
 import { repairDialog } from "./repair.js";
 import { resumeButton } from "./run-controls.js";
@@ -24,11 +24,7 @@ export function healthNotice(summary, refresh, isEditable) {
     return notice("busy", [h("b", active.stopping ? "Stopping. " : "Running. "), progress(active)]);
   if (!HEADLINES[health]) return null;
   const link = (href, label) => h("a.button.compact", { href }, label);
-  async function accept() {
-    await post(path`configs/${name}/accept`);
-    await refresh();
-    toast("The last run's records are now the current ones.");
-  }
+  const accept = () => confirmAccepting(name, refresh);
   const repair = () => repairDialog(name, refresh);
   const hasDrifted = health === "drifted";
   const canEdit = isEditable && ["invalid", "failing", "drifted"].includes(health);
@@ -46,6 +42,25 @@ export function healthNotice(summary, refresh, isEditable) {
       smallButton(`Accept the loss in ${plural(last.held, "record")}`, accept),
     !["invalid", "drifted"].includes(health) && link(path`#/configs/${name}/runs`, "See the runs"),
   );
+}
+
+async function confirmAccepting(name, refresh) {
+  const { changes, emptied } = await get(path`configs/${name}/accept`);
+  const kinds = Object.entries(changes).filter(([, number]) => number);
+  const summary = kinds.map(([kind, number]) => `${plural(number, "record")} ${kind}`).join(", ");
+  const loss = ([field, number]) =>
+    notice("warn", [h("code", field), ` will be emptied in ${plural(number, "record")}.`]);
+  const body = [
+    h("p", `The last run becomes the new normal, with ${summary || "no record changed"}.`),
+    Object.entries(emptied).map(loss),
+  ];
+  async function submit() {
+    await post(path`configs/${name}/accept`);
+    await refresh();
+    toast("The last run's records are now the current ones.");
+  }
+  const tone = changes.removed || Object.keys(emptied).length ? "danger" : "primary";
+  dialog({ title: "Accept the change?", body, confirm: "Accept", tone, submit });
 }
 
 function explanation({ health, problem, drift, records }) {

@@ -4,6 +4,7 @@ import { labelled } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { startUrl } from "../ui/format.js";
 import { dialog } from "../ui/notices.js";
+import { claimName } from "../ui/stored-records.js";
 
 function parsed(text) {
   try {
@@ -66,6 +67,7 @@ export function importDialog() {
     confirm: "Import",
     async submit() {
       const { document, notes } = await asConfig(json.value, url.required && startUrl(url.value));
+      if (!(await claimName(name.value.trim()))) return;
       await saveConfig(name.value.trim(), document);
       location.hash = path`#/configs/${name.value.trim()}`;
       const items = notes?.map((note) => h("li", note)) ?? [];

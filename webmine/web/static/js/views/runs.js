@@ -1,12 +1,13 @@
 // A config's runs: a chart, and a row for each.
-import { address, path, send } from "../api.js";
+import { address, get, path, send } from "../api.js";
 import { chartCard, legend, runsChart } from "../ui/charts.js";
-import { smallButton, table, titleCell } from "../ui/controls.js";
+import { pager, smallButton, table, titleCell } from "../ui/controls.js";
 import { h, render } from "../ui/dom.js";
-import { count, dateTime, duration, firstLine, sentence } from "../ui/format.js";
+import { count, dateTime, duration, firstLine, plural, sentence } from "../ui/format.js";
 import { dialog, emptyCard } from "../ui/notices.js";
 import { badge, deltas, stateOf } from "../ui/status.js";
 
+const PAGE_SIZE = 30;
 const TRIGGERS = {
   schedule: "On schedule",
   request: "On request",
@@ -17,19 +18,36 @@ const HEADERS = [
   "Status",
   ["Took", "number optional"],
   ["Pages", "number optional"],
-  ["Records", "number"],
+  ["Records", "number optional"],
   ["Errors", "number optional"],
   ["Changes", "optional"],
   h("span.visually-hidden", "Log"),
 ];
 
 export function runsTab(root, { name }) {
-  return async ({ runs }) => render(root, runs.length ? runsView(name, runs) : noRuns());
+  let offset = 0;
+  async function load() {
+    const asked = offset;
+    const page = await get(path`configs/${name}/runs`, { offset, limit: PAGE_SIZE });
+    if (asked !== offset) return;
+    if (!page.runs.length) return offset ? move(-offset)() : render(root, noRuns());
+    const status = `Runs ${count(offset + 1)}–${count(offset + page.runs.length)}`;
+    const [previous, next] = [
+      offset ? move(-PAGE_SIZE) : null,
+      page.has_more ? move(PAGE_SIZE) : null,
+    ];
+    render(root, runsView(name, page.runs, (previous || next) && pager(status, previous, next)));
+  }
+  const move = (by) => () => {
+    offset += by;
+    return load();
+  };
+  return load;
 }
 
 const noRuns = () => emptyCard("clock", "No runs yet", "Press Run now, or choose a schedule.");
 
-function runsView(name, runs) {
+function runsView(name, runs, footer) {
   function upTo(label, key) {
     const most = Math.max(...runs.map((run) => run[key]));
     return most ? `${label}, up to ${count(most)}` : label;
@@ -41,21 +59,22 @@ function runsView(name, runs) {
   ];
   const chart = chartCard("Records and errors over runs", legends, runsChart(runs, { tall: true }));
   const rows = runs.map((run) => row(name, run));
-  return [chart, h("div.card", table("Runs", HEADERS, rows))];
+  return [chart, h("div.card", table("Runs", HEADERS, rows), footer)];
 }
 
 function row(name, run) {
   const detail = sentence(firstLine(run.message)) || TRIGGERS[run.trigger];
+  const records = h("div.small.muted.narrow-only", plural(run.records, "record"));
   const href = path`#/configs/${name}/changes?run=${run.id}`;
   const logButton = smallButton("Log", () => showLog(run));
   return h(
     "tr",
     { key: run.id },
     titleCell(dateTime(run.started), detail),
-    h("td", badge(stateOf(run))),
+    h("td", badge(stateOf(run)), records),
     h("td.number.nowrap.optional", run.finished || run.status === "running" ? duration(run) : "–"),
     h("td.number.optional", count(run.pages)),
-    h("td.number", count(run.records)),
+    h("td.number.optional", count(run.records)),
     h("td.number.optional.toned", { class: run.errors ? "bad" : "plain" }, count(run.errors)),
     h("td.optional", run.changes ? h("a", { href }, deltas(run.changes)) : deltas(null)),
     h("td.number", logButton),

@@ -1,5 +1,5 @@
 // Rename or drop the fields of a learned wrapper.
-import { saveConfig } from "../api.js";
+import { loadConfig, saveConfig } from "../api.js";
 import { allSteps, dropField, renameField, withKnownCase } from "../picker/steps.js";
 import { button, checkbox, table, textInput } from "../ui/controls.js";
 import { h, render } from "../ui/dom.js";
@@ -31,6 +31,11 @@ export function wrapperTab(root, { name, saved }) {
   };
 
   async function save() {
+    // Only a change of the steps is a conflict, and not one of the schedule.
+    const latest = await loadConfig(name);
+    const stepsOf = (config) =>
+      JSON.stringify(fieldsOf(withKnownCase(config)).map(({ field }) => field));
+    if (stepsOf(latest.config) === stepsOf(saved.config)) Object.assign(saved, latest);
     const config = withKnownCase(saved.config);
     fieldsOf(config).forEach(({ step, siblings, field, depth }, index) => {
       const { name: newName, dropped } = edits[index] ?? {};
