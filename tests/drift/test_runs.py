@@ -69,7 +69,7 @@ def test_a_drifted_run_stays_out_of_the_history_until_it_is_accepted(shop, cli, 
     with pytest.raises(InputError, match="nothing to accept"):
         accept_run(store, "books")
     shop.card = shop.card.replace('<span class="price">£{price}</span>', "")
-    del shop.numbers[-1]
+    del shop.numbers[5]  # a lost last row, whose page still shows, would be a list cut short
     for _ in range(2):  # the first drifted run has not become the baseline
         result = cli.crawl(shop.config())
         assert (result.code, len(result.records)) == (4, 19)
