@@ -142,3 +142,13 @@ def test_a_page_that_its_sitemap_still_lists_gives_no_news_by_failing_once(crawl
     shop.catalogue.add()
     spoilt = shop.crawl(Faults({"/item/P0007": "404", "/item/P0039": "to the start"}))
     assert (spoilt.code, spoilt.news, values(spoilt)) == (0, [], values(shop.first))
+
+
+def test_a_page_that_is_cut_off_changes_no_value_though_it_is_the_first_to_come(crawled_shop):
+    shop = crawled_shop("details")
+    first = shop.catalogue.products[0]
+    page = f"/item/{first.sku}"
+    body = shop.layout.page("", page, shop.catalogue.products).body
+    cut = body.rindex(f">{first.stock}<") + len(">10")
+    spoilt = shop.crawl(Faults({page: "cut off"}, share_sent=(cut + 0.5) / len(body)))
+    assert (spoilt.news, values(spoilt)) == ([], values(shop.first))

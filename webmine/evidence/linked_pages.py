@@ -36,6 +36,20 @@ def is_loss(suspicion: str, stored: Mapping[str, Any], found: Mapping[str, Any])
     return any(stored.get(name) not in (None, []) for name in emptied)
 
 
+def cut_pages(items: Iterable[Observation]) -> list[Observation]:
+    """Return the pages that lack their end, if most pages have one.
+
+    The crawl itself suspects only those that come after a whole one.
+    """
+    whole, unclosed = 0, []
+    for page in items:
+        if page.detail == kinds.CLOSED:
+            whole += 1
+        elif page.detail == kinds.UNCLOSED and page.size == 1:
+            unclosed.append(page._replace(kind=kinds.CUT_OFF, detail="it is cut off"))
+    return unclosed if whole > len(unclosed) else []
+
+
 def found_by_page(
     pages: Iterable[Observation], found: Iterable[FoundRecord]
 ) -> dict[str, list[FoundRecord]]:

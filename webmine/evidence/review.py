@@ -13,7 +13,13 @@ from webmine.evidence import confirmation, edits
 from webmine.evidence.confirmation import Findings
 from webmine.evidence.edits import SiteChanges
 from webmine.evidence.left_out import LeftOutRows
-from webmine.evidence.linked_pages import blank_records, found_by_page, judge_lost_pages, lost_pages
+from webmine.evidence.linked_pages import (
+    blank_records,
+    cut_pages,
+    found_by_page,
+    judge_lost_pages,
+    lost_pages,
+)
 from webmine.evidence.lists import KINDS_READ, ListReading, lists_of
 from webmine.evidence.observing import FOLLOWED_LINKS
 from webmine.evidence.own_pages import OwnPages, page_hash
@@ -96,7 +102,7 @@ class Reviewer:
         stored_count = differences.stored_count()
         unseen = list(differences.unseen()) if stored_count else []
         new_keys = differences.new_keys() if stored_count else set()
-        suspects = self._observed(*kinds.SUSPECT_KINDS) if unseen or new_keys else []
+        suspects = self._suspects() if unseen or new_keys else []
         found = found_by_page(suspects, differences.new_versions()) if suspects else {}
         findings.plan.withheld.update(blank_records(found))
         lost = lost_pages(unseen, suspects, found, self._shape.own_pages)
@@ -180,6 +186,12 @@ class Reviewer:
 
     def _observed(self, *wanted: str) -> list[Observation]:
         return list(kinds.of_run(self._connection, self._run.id, *wanted))
+
+    def _suspects(self) -> list[Observation]:
+        cut = cut_pages(kinds.of_run(self._connection, self._run.id, kinds.ITEM))
+        pages = self._observed(*kinds.SUSPECT_KINDS)
+        noted = {page.position for page in pages}
+        return pages + [page for page in cut if page.position not in noted]
 
     def _lists(self, has_missing: bool) -> dict[int, ListReading]:
         """With no record missing, only the lists that show a fault are of interest."""

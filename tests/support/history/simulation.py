@@ -85,7 +85,8 @@ class Simulation:
             both.append(self._start_and_hold(each))
             self._catalogue.pass_a_day()
         self._chance.shuffle(both)
-        for crawl in both:
+        # A fault can end a crawl before the request that would have held it.
+        for crawl in sorted(both, key=lambda crawl: not crawl.process.has_ended(0)):
             self._finish(crawl)
 
     def _faults(self):
