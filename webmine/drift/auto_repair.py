@@ -22,6 +22,7 @@ from webmine.child_process import run_child
 from webmine.config.files import read_json
 from webmine.errors import WebmineError
 from webmine.run import worker_pool
+from webmine.store import jobs
 from webmine.store.database import Store
 from webmine.store.runs import find_run
 from webmine.terminal import printable
@@ -92,7 +93,8 @@ class AutoRepair:
         rules, document, first = self._rules, proposal["document"], self._run.stored
         subjects = (RuleChange(**change).subject for change in proposal["changes"])
         _say(f"Repaired {', '.join(subjects)}; crawling again.")
-        if "run" in arguments:  # other workers may not have left the first run yet
+        # Other workers may not have left the first run yet. A job has none, and needs its name.
+        if "run" in arguments and not self._is_a_job():
             arguments = {**arguments, "run": f"{first.name}-repair-{first.id}"}
         path = Path(rules.source)
         is_writable_file = path.is_file() and os.access(path.parent, os.W_OK)
@@ -129,6 +131,10 @@ class AutoRepair:
         """Return the repair with which the run ended, whichever worker found it."""
         proposal = self._run.stored.details.get("drift", {}).get("proposal")
         return proposal if proposal and proposal["passes"] and not self._obstacle else None
+
+    def _is_a_job(self) -> bool:
+        with Store(self._run.store.location) as store:
+            return jobs.find(store, self._run.stored.name) is not None
 
     def _was_healthy(self) -> bool:
         with Store(self._run.store.location) as store:
