@@ -40,7 +40,7 @@ def test_completion_in_a_real_shell(cli):
         asking = ["bash", "-c", f'{program}{typed}; echo "${{COMPREPLY[@]}}"']
         return subprocess.check_output(asking, text=True).split()
 
-    assert offered("ex") == ["extract", "export"]
+    assert offered("ex") == ["extract", "explain", "export"]
     assert offered("extract", "--r") == ["--raw", "--render"]
     assert offered("feeds", "po") == ["poll"]
 

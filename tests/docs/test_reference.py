@@ -149,4 +149,5 @@ def test_every_http_call_is_listed():
     source = "".join(path.read_text("utf-8") for path in modules if path.stem != "picker")
     calls = re.findall(r'@router\.(\w+)\(\s*"([^"]+)"', source)
     assert calls
-    assert {f"{method.upper()} {path}" for method, path in calls} <= code_in("http-api.md")
+    listed = {f"{method.upper()} {path}".replace(":path}", "}") for method, path in calls}
+    assert listed <= code_in("http-api.md")
