@@ -1,5 +1,8 @@
 """The ASGI middleware that every request to the web app passes."""
 
+from asyncio import CancelledError
+from contextlib import suppress
+
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
@@ -58,7 +61,9 @@ class RequestGuard:
                 is_our_page = "x-requested-with" in request.headers
                 scheme = "Bearer" if is_our_page else 'Basic realm="webmine"'
                 response.headers["WWW-Authenticate"] = scheme
-        await app(scope, receive_within_limit, send_with_headers)
+        # Only the server's closing cancels a request, and that is no fault to print a trace for.
+        with suppress(CancelledError):
+            await app(scope, receive_within_limit, send_with_headers)
 
     def _denial(self, request: HTTPConnection) -> AccessDenial | None:
         headers, path = request.headers, request.scope["path"]
