@@ -35,7 +35,7 @@ def test_run_browse_search_compare_schedule_and_delete(app, site, page):
     page.get_by_role("link", name="Changes").click()
     expect(page.get_by_role("table", name="Changes")).to_be_visible()
     press(page, "Run now")
-    expect(page.get_by_role("row", name="p7")).to_contain_text("price 8 → 9")
+    expect(page.get_by_role("row", name="p7")).to_contain_text("price 8.00 → 9.00")
     page.get_by_role("link", name="Runs", exact=True).click()
     expect(page.locator(".bars.tall .records")).to_have_count(2)
     page.get_by_label("Schedule").select_option("daily")

@@ -28,7 +28,7 @@ class Picker:
         return self
 
     def wait_for_marks(self):
-        self.frame.locator("[data-wm-field]").first.wait_for()
+        self.frame.locator("[data-wm-field]").first.wait_for(state="attached")
 
     def click(self, locator):
         self.clicks += 1
@@ -151,9 +151,7 @@ def test_a_field_is_taken_and_saved_by_keyboard(app, site, page):
     app.save("keys", {"scraping": [step]})
     picker = Picker(page, f"{app.url}#/edit/keys")
     picker.wait_for_marks()
-    page.get_by_label("Close the picker").focus()
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Pick by keyboard").press("Enter")
     expect(picker.frame.locator("wm-box")).to_be_visible()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)

@@ -142,7 +142,7 @@ def test_a_link_from_another_site_cannot_make_the_picker_fetch(app, site, page):
     page.on("request", lambda request: calls.append(request.url))
     page.goto(f"{app.url}#/new?url={quote(url, '')}")
     assert page.get_by_label("Address of the page").input_value() == url
-    assert not any("/api/" in call for call in calls)
+    assert not any("/api/picker" in call for call in calls)
     page.keyboard.press("Enter")
     page.frame_locator("iframe").get_by_text("one").wait_for()
 

@@ -22,7 +22,7 @@ from webmine.web.picking import formats
 from webmine.web.picking.api_requests import ApiRequests
 from webmine.web.picking.page_cache import CachedPage
 from webmine.web.picking.selecting import RecordSelection
-from webmine.web.picking.single_pages import is_list_page, page_step
+from webmine.web.picking.single_pages import are_lists, page_step
 
 SAMPLE_LENGTH = 60
 
@@ -111,7 +111,7 @@ def _is_one_record(pages: Sequence[CachedPage], shape: str | None) -> bool:
     if shape != "auto":
         return shape == "page" if shape else len(pages) > 1
     if len(pages) > 1:
-        return 2 * sum(map(is_list_page, pages)) <= len(pages)
+        return not are_lists(pages)
     return kind_of_item(pages[0].page, None, has_list=bool(pages[0].lists)) is not None
 
 

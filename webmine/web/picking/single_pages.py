@@ -1,5 +1,6 @@
 """Tell a page that is one record from a list, and propose fields that can be picked for it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -32,7 +33,22 @@ _TYPES: dict[str, ValueType] = {
 }
 
 
-def is_list_page(opened: CachedPage) -> bool:
+def are_lists(pages: Sequence[CachedPage]) -> bool:
+    """Tell whether most of several pages of one kind are lists."""
+    lists = [opened for opened in pages if _is_list_page(opened)]
+    # A table of one item's properties has the same labels on each page.
+    labels = Counter(filter(None, map(_labels, lists)))
+    of_items = sum(count for count in labels.values() if count > 1)
+    return 2 * (len(lists) - of_items) > len(pages)
+
+
+def _labels(opened: CachedPage) -> tuple[str, ...]:
+    """Return the first words of the list's first entries, if they are words and all differ."""
+    starts = [record.text.partition(" ")[0].rstrip(":") for record in opened.lists[0].records[:3]]
+    return tuple(starts) if len(set(filter(str.isalpha, starts))) == len(starts) else ()
+
+
+def _is_list_page(opened: CachedPage) -> bool:
     if not opened.lists or kind_of_item(opened.page, None, has_list=True):
         return False
     listed = sum(len(record.text) for record in opened.lists[0].records)

@@ -283,8 +283,8 @@ export async function followLink(session, offer, url) {
   session.prefer(stepId, url);
   await session.goTo(stepId);
   const isBare = () => session.stepId === stepId && !fieldsOf(session.step).length;
-  if (!isBare() || !session.pages.length) return;
-  // A linked page may be a list itself. Any other is left to the user's clicks.
+  if (!isBare() || session.pages.length < 2) return;
+  // Several linked pages may show that they are lists. Any others are left to the user's clicks.
   const isWanted = ({ step: found }) => isBare() && Boolean(found?.selector);
   await propose(session, { shape: "auto" }, { withPaging: true, isWanted });
 }
