@@ -62,6 +62,7 @@ NAMES = [name for group in COMMANDS.values() for name in group]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the `webmine` command with these words, and return its exit code."""
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
