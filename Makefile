@@ -16,7 +16,7 @@ test: .venv/.everything
 lint: .venv/.everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict webmine spiders pipelines
+	$(BIN)/mypy --strict webmine spiders pipelines webmine_list.py
 	$(BIN)/lint-imports
 
 # Any warning is an error. It starts afresh, or Sphinx would not warn of unchanged pages.

@@ -28,6 +28,7 @@ setup(
             for package in find_packages(include=[folder, f"{folder}.*"])
         ),
     ],
+    py_modules=["webmine_list"],
     package_dir={"webmine": "webmine", **{f"webmine.{folder}": folder for folder in MOUNTED}},
     package_data={
         "": ["py.typed", "**/*.css", "**/*.html", "**/*.js", "**/*.json", "**/*.svg", "**/*.txt"]

@@ -1,5 +1,8 @@
 """webmine as an add-on of someone's own Scrapy project, on a real Scrapyd."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.cluster.test_scrapyd import items_of, post
@@ -66,3 +69,11 @@ def test_other_spiders_are_served_only_on_request(cli, site, project, for_all, t
     assert result.column("title") == [title]
     assert (site.hits[0].path == "/robots.txt") is for_all
     assert (cli("export", "plain").out != "") is for_all
+
+
+def test_scrapys_commands_work_where_an_older_webmine_hides_this_one(cli):
+    cli.write("webmine/__init__.py", "")
+    done = subprocess.run(
+        [sys.executable, "-m", "scrapy", "version"], cwd=cli.folder, capture_output=True, text=True
+    )
+    assert done.stdout.startswith("Scrapy"), done.stderr

@@ -1,4 +1,8 @@
-"""`scrapy list`, which Scrapyd runs to learn a project's spiders."""
+"""`scrapy list`, which Scrapyd runs to learn a project's spiders.
+
+Every Scrapy command imports this, by an entry point. So it stands outside the package `webmine`,
+which an egg of an older release may hide.
+"""
 
 import argparse
 
