@@ -152,3 +152,10 @@ def test_a_page_that_is_cut_off_changes_no_value_though_it_is_the_first_to_come(
     cut = body.rindex(f">{first.stock}<") + len(">10")
     spoilt = shop.crawl(Faults({page: "cut off"}, share_sent=(cut + 0.5) / len(body)))
     assert (spoilt.news, values(spoilt)) == ([], values(shop.first))
+
+
+def test_a_held_loss_does_not_hold_up_a_product_that_went_behind_a_broken_list(crawled_shop):
+    shop = crawled_shop("categories")
+    gone = delete(shop, *range(2, 24, 2), 3)
+    assert shop.crawl(Faults({"/category-1/1": "404"})).news == []
+    assert sorted(shop.crawl().news) == gone

@@ -120,7 +120,8 @@ class RemovalJudge:
 
     def _remove_the_few_newly_gone(self, changes: Collection[ListChange]) -> None:
         """A loss that earlier runs have seen must not hold up a record that has just gone."""
-        earlier = self.findings.earlier
+        # A record that only a visible fault has hidden was not yet seen to be lost.
+        earlier = {record_id for record_id, doubt in self.findings.earlier.items() if doubt.weight}
         new = [r for change in changes for r in change.missing if r.stored.id not in earlier]
         if len(new) >= SHRUNK_RECORDS:
             return
