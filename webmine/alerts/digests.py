@@ -89,6 +89,11 @@ def breakage_of(run: runs.StoredRun) -> str | None:
     return run.message if is_bad and not is_of_no_account else None
 
 
+def health_destinations(alerts: Iterable[Alert]) -> list[str]:
+    """Return who is told that the config is broken, and that it works again."""
+    return list(dict.fromkeys(to for alert in alerts if alert.when == "broken" for to in alert.to))
+
+
 def of_health(dataset: str, cause: str | None) -> Digest:
     """With no `cause`, the config works again."""
     digest = Digest(f"{inert(dataset)} {'works again' if cause is None else 'is broken'}")

@@ -93,7 +93,7 @@ def _write_messages(store: Store, waiting: WaitingRun) -> None:
         if not alerts.take_run(connection, waiting):
             return
         health = _health_news(connection, waiting, run)
-        told = dict.fromkeys(to for a in wanted if a.when == "broken" for to in a.to)
+        told = digests.health_destinations(wanted)
         for name, digest in (*((to, health) for to in told), *news.items()):
             if digest:
                 alerts.add_message(connection, name, asdict(digest), time.time())

@@ -31,7 +31,7 @@ def send_test(name: str) -> None:
 
 def past_messages(store: Store, dataset: str, config: Config) -> list[PastMessage]:
     """Return the newest first, for the config's alerts and ignored fields as they are now."""
-    told = dict.fromkeys(to for a in config.alerts if a.when == "broken" for to in a.to)
+    told = digests.health_destinations(config.alerts)
     found, was_broken = [], False
     past = runs.list_runs(store, dataset, RUNS_PREVIEWED)
     with store.reading() as connection:
