@@ -9,10 +9,9 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 from uuid import uuid4
 
 from webmine.alerts.destinations import destination_names
@@ -167,7 +166,7 @@ class Dispatcher:
             return
         jobs.mark_started(self._store, held.job, held.process.pid)
         logger.info("%s: started", held.job.dataset)
-        wanted = {to for alert in self._alerts_of(held.job) for to in Alert(**alert).to}
+        wanted = {to for alert in self._alerts_of(held.job) for to in alert.to}
         for name in sorted(wanted - set(destination_names())):
             logger.warning(
                 '%s: its alerts wait: there is no destination "%s"', held.job.dataset, name
@@ -188,13 +187,13 @@ class Dispatcher:
         recent = runs.list_runs(self._store, job.dataset, _RUNS_CHECKED_FOR_OVERLAP)
         return any(run.status == "running" for run in recent)
 
-    def _alerts_of(self, job: Job) -> list[dict[str, Any]]:
+    def _alerts_of(self, job: Job) -> Sequence[Alert]:
         """A config that cannot begin its run is broken too."""
         try:
             config = validate(Config, jobs.document_of(self._store, job), job.dataset)
         except ConfigError:
             return []
-        return [alert.model_dump(exclude_unset=True) for alert in config.alerts]
+        return config.alerts
 
     def _end(self, job: Job, run: runs.StoredRun | None, status: jobs.Status, cause: str) -> None:
         run_report = build_report(
@@ -207,12 +206,14 @@ class Dispatcher:
                 logger.warning("%s: the repair was not saved: %s", job.dataset, error)
         notifies = self.webhook and not (job.stop_wanted and status == "interrupted")
         message = message_about(self._store, run_report, run) if notifies else None
-        wanted = self._alerts_of(job) if run is None else None
+        has_not_begun = run is None and status == "failed"
+        asked = self._alerts_of(job) if has_not_begun else ()
+        wanted = [alert.model_dump(exclude_unset=True) for alert in asked]
         with self._store.writing() as connection:
             is_first = jobs.end(connection, job, status, cause)
             if is_first and message:
                 deliveries.add(connection, message, time.time())
-            if is_first and run is None and status == "failed":
+            if is_first and has_not_begun:
                 alerts.add_run(connection, job.dataset, None, wanted, failure=cause)
             if run and run.in_history:
                 records.discard_found(connection, run.id)
