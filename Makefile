@@ -11,7 +11,7 @@ demo: .venv/.core
 	@$(BIN)/webmine demo
 
 test: .venv/.everything
-	$(BIN)/pytest -q -n auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

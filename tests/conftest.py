@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -67,6 +68,21 @@ def postgresql_manual(make_site):
 @pytest.fixture
 def python_manual(make_site):
     return _manual(make_site, "/usr/share/doc/python3.11/html", "python3.11-doc")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests mostly wait, for a delay or for a server."""
+    return min(2 * (os.cpu_count() or 1), 16)
+
+
+def pytest_collection():
+    gc.disable()  # imports make no garbage, and looking for it would take a third of the time
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.enable()
 
 
 def pytest_sessionfinish(session):

@@ -14,6 +14,8 @@ from tests.support import warm_python
 REPOSITORY = Path(__file__).resolve().parents[2]
 NO_DELAY = ("-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0")
 
+warm_python.install()
+
 
 @dataclass
 class Result:
@@ -40,19 +42,14 @@ class Cli:
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles webmine anew
 
     def __call__(self, *words, module="webmine", timeout=240):
-        if warm_python.can_run_with(self.env):
-            words = list(map(str, words))
-            code, out, err = warm_python.run(module, words, self.folder, self.env, timeout)
-        else:
-            with self.start(*words, module=module) as process:
-                try:
-                    out, err = process.communicate(timeout=timeout)
-                finally:
-                    process.kill()
-            code = process.returncode
+        with self.start(*words, module=module) as process:
+            try:
+                out, err = process.communicate(timeout=timeout)
+            finally:
+                process.kill()
         assert "Traceback" not in err, err
         assert "ScrapyDeprecationWarning" not in err, err
-        return Result(code, out, err)
+        return Result(process.returncode, out, err)
 
     def start(self, *words, module="webmine"):
         return subprocess.Popen(

@@ -1,110 +1,131 @@
-"""Run `python -m MODULE` as a fork of a process that has already imported the big libraries.
+"""Start `python -m MODULE` as a fork of a process that has already imported webmine.
 
-Importing Scrapy, SQLAlchemy and pydantic takes most of a short crawl's time, and the tests run
-hundreds of crawls. Nothing of webmine is imported ahead unless a caller asks, and each run is a
-process of its own.
+Imports take most of a short crawl's time, and the tests run thousands of crawls. `install` makes
+`subprocess.Popen` do this, in the tests and in the processes that they start. Each is a real
+process, with its own id, streams and signals. Scrapyd's jobs, shell scripts and `python -c` start
+afresh.
 """
 
-import gc
 import json
 import os
-import runpy
 import select
-import signal
+import socket
 import subprocess
 import sys
-import tempfile
 import threading
-from collections import defaultdict
-from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 
-LIBRARIES = """
-    scrapy.cmdline scrapy.core.downloader.handlers.http11 scrapy.downloadermiddlewares.cookies
-    scrapy.exporters scrapy.utils.test itemadapter pydantic.fields pydantic.main regex
-    selectolax.lexbor sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite tinycss2
-""".split()  # noqa: SIM905
+REPOSITORY = Path(__file__).resolve().parents[2]
+MODULES = ("webmine", "scrapy.", "tests.support.")
+# These variables are read when Python or a library starts, which has happened already.
+EARLY = ("PYTHON", "SSL_", "LC_", "LANG", "TZ")
 
-_idle = defaultdict(list)
+# The socket on which the fork server takes jobs.
+server = None
 _lock = threading.Lock()
+_ColdPopen = subprocess.Popen
 
 
-def can_run_with(env):
-    """These variables are read when Python or a library starts, which has happened already."""
-    names = {*env, *os.environ} - {"PYTHONDONTWRITEBYTECODE"}
-    early = [name for name in names if name.startswith(("PYTHON", "SSL_", "LC_", "LANG", "TZ"))]
-    return hasattr(os, "fork") and all(env.get(name) == os.environ.get(name) for name in early)
+def install(connected=None):
+    global server
+    server = connected
+    if sys.platform == "linux":
+        subprocess.Popen = WarmPopen
 
 
-def run(module, words, folder, env, timeout):
-    """Return the exit code, stdout and stderr."""
-    return Fork(module, words, folder, env, timeout).wait()
+def _connection():
+    global server
+    with _lock:
+        if server is None:
+            server, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+            command = [sys.executable, "-P", Path(__file__).with_name("fork_server.py")]
+            # It ends when this process does, and so closes its stdin.
+            _connection.process = _ColdPopen(
+                [*command, str(theirs.fileno()), str(server.fileno())],
+                env=_FIRST_ENVIRONMENT,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno(), server.fileno()],
+            )
+            theirs.close()
+    return server
 
 
-class Fork:
-    """A run that is under way. `preloaded` names more modules and packages to import ahead."""
-
-    def __init__(self, module, words, folder, env, timeout, preloaded=()):
-        self._idle = _idle[preloaded]
-        with _lock:
-            self._parent = self._idle.pop() if self._idle else _start_parent(preloaded)
-        self._streams = tempfile.TemporaryDirectory()
-        job = [module, words, str(folder), env, self._streams.name, int(timeout)]
-        print(json.dumps(job), file=self._parent.stdin, flush=True)
-        self._pid = int(self._parent.stdout.readline())
-
-    def has_ended(self, timeout):
-        return bool(select.select([self._parent.stdout], [], [], timeout)[0])
-
-    def kill(self):
-        if not self.has_ended(0):
-            with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGKILL)
-
-    def wait(self):
-        code = int(self._parent.stdout.readline())
-        self._idle.append(self._parent)
-        with self._streams as streams:
-            return code, *(Path(streams, name).read_text("utf-8") for name in ("1", "2"))
+def _early(env):
+    late = ("PYTHONPATH", "PYTHONSAFEPATH", "PYTHONIOENCODING", "PYTHONDONTWRITEBYTECODE")
+    return {name: env[name] for name in env if name.startswith(EARLY) and name not in late}
 
 
-def _start_parent(preloaded):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-P", __file__, *preloaded], **pipes)
+_FIRST_ENVIRONMENT, _FIRST_SESSION = dict(os.environ), os.getsid(0)
 
 
-def _serve():
-    """Return only in a fork, with its job."""
-    for library in LIBRARIES:
-        with suppress(ImportError):
-            import_module(library)
-    for name in sys.argv[1:]:
-        for module in iter_modules(getattr(import_module(name), "__path__", ()), f"{name}."):
-            import_module(module.name)
-    gc.freeze()
-    while line := sys.stdin.readline():
-        if not (child := os.fork()):
-            return json.loads(line)
-        print(child, flush=True)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-    raise SystemExit
+def _job_for(words, options):
+    """Return None if a fork would differ from a new Python in more than its speed."""
+    if isinstance(words, str | bytes | os.PathLike) or os.getsid(0) != _FIRST_SESSION:
+        return None
+    words, env = list(map(os.fsdecode, words)), dict(options.get("env") or os.environ)
+    folder = os.path.abspath(options.get("cwd") or ".")  # noqa: PTH100
+    is_safe_path = words[1:2] == ["-P"]
+    flag, module, *arguments = [*words[1 + is_safe_path :], "", ""]
+    if words[0] != sys.executable or flag != "-m" or not f"{module}.".startswith(MODULES):
+        return None
+    if (
+        options.get("preexec_fn")
+        or options.get("pass_fds")
+        or _early(env) != _early(_FIRST_ENVIRONMENT)
+    ):
+        return None
+    path = [] if is_safe_path or env.get("PYTHONSAFEPATH") else [folder]
+    if "PYTHONPATH" in env:
+        path += [os.path.join(folder, entry) for entry in env["PYTHONPATH"].split(os.pathsep)]  # noqa: PTH118
+    for entry in map(Path, path):
+        hides_ours = (entry / "webmine").exists() and entry.resolve() != REPOSITORY
+        if hides_ours or entry.suffix == ".egg" or (entry / "sitecustomize.py").exists():
+            return None
+    group = None if options.get("start_new_session") else options.get("process_group", os.getpgrp())
+    job = {"module": module, "arguments": arguments[:-2], "words": words, "folder": folder}
+    return job | {"env": env, "path": path, "group": group}
 
 
-def _become(module, words, folder, env, streams, timeout):
-    signal.alarm(timeout)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    for number in (1, 2):
-        os.dup2(os.open(f"{streams}/{number}", os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(env)
-    sys.dont_write_bytecode = False
-    sys.path.insert(0, folder)
-    sys.argv[1:], sys.orig_argv = words, [sys.executable, "-m", module, *words]
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+class WarmPopen(_ColdPopen):
+    """The fork server is the parent of the process, and reports its id and its exit code."""
 
+    _reports = None
 
-if __name__ == "__main__":
-    _become(*_serve())
+    def __init__(self, args, *others, **options):
+        self._job = None if others else _job_for(args, options)
+        super().__init__(args, *others, **options)
+
+    def _execute_child(self, *arguments):
+        pipes = arguments[10:16]  # each of stdin, stdout and stderr has a reading and a writing end
+        given = (pipes[0], pipes[3], pipes[5])
+        streams = [own if stream == -1 else stream for own, stream in enumerate(given)]
+        if self._job is None or any(map(os.isatty, streams)):
+            return super()._execute_child(*arguments)
+        self._reports, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            message = json.dumps(self._job).encode()
+            socket.send_fds(_connection(), [message], [theirs.fileno(), *streams])
+        self.pid = int(self._reports.recv(32))
+        return self._close_pipe_fds(*pipes)
+
+    def _internal_poll(self, *arguments, **options):
+        if self._reports is None:
+            return super()._internal_poll(*arguments, **options)
+        return self._exit_code(0)
+
+    def _wait(self, timeout):
+        if self._reports is None:
+            return super()._wait(timeout)
+        if self._exit_code(timeout) is None:
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        return self.returncode
+
+    def _exit_code(self, timeout):
+        if self.returncode is None:
+            waiting = select.poll()
+            waiting.register(self._reports, select.POLLIN)
+            if waiting.poll(None if timeout is None else max(timeout, 0) * 1_000):
+                # It is left in the socket, for other threads that wait.
+                self.returncode = int(self._reports.recv(32, socket.MSG_PEEK))
+        return self.returncode

@@ -1,23 +1,17 @@
 """The simulated shop on a real server, and real crawls of it, each with faults of its own."""
 
+import subprocess
 import threading
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.support.cli import NO_DELAY
 from tests.support.history.faults import Faults
 from tests.support.site import Reply
-from tests.support.warm_python import Fork
 from webmine.store.database import Store
 from webmine.store.history import changes_of, current_records
 from webmine.store.runs import StoredRun, find_run
-
-PRELOADED = (
-    *("webmine.spiders", "webmine.pipelines", "webmine.middlewares", "webmine.extensions"),
-    *("webmine.paging", "webmine.frontier", "webmine.downloader", "webmine.drift.examining"),
-    *("webmine.scrapy_commands", "scrapy.commands", "scrapy.downloadermiddlewares"),
-    *("scrapy.spidermiddlewares", "scrapy.extensions.logstats"),
-)
 
 
 @dataclass
@@ -29,9 +23,14 @@ class Crawl:
     held_from: int | None = None
     requests: int = 0
     shifted: set = field(default_factory=set)
-    process: Fork | None = None
+    process: subprocess.Popen | None = None
     is_held: threading.Event = field(default_factory=threading.Event)
     go: threading.Event = field(default_factory=threading.Event)
+
+    def has_ended(self, seconds):
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(seconds)
+        return self.process.returncode is not None
 
 
 @dataclass
@@ -68,14 +67,15 @@ class SimulatedShop:
         self.crawls[agent] = crawl = Crawl(name or agent, faults or Faults(), held_from)
         command = ["crawl", "generic", "-a", "config=shop.json", "-a", f"run={crawl.name}", *words]
         command += [*NO_DELAY, "-s", f"USER_AGENT={agent}", "-s", "RETRY_ENABLED=0"]
-        crawl.process = Fork("webmine", command, self.cli.folder, self.cli.env, 240, PRELOADED)
-        while held_from and not (crawl.is_held.is_set() or crawl.process.has_ended(0.01)):
+        crawl.process = self.cli.start(*command)
+        while held_from and not (crawl.is_held.is_set() or crawl.has_ended(0.01)):
             pass
         return crawl
 
     def finish(self, crawl):
         crawl.go.set()
-        code, out, err = crawl.process.wait()
+        out, err = crawl.process.communicate(timeout=240)
+        code = crawl.process.returncode
         assert "Traceback" not in err, err
         with Store(self._store) as store:
             run = find_run(store, "shop", crawl.name)

@@ -67,7 +67,7 @@ class Simulation:
         else:
             crawl = self._shop.start(held_from=self._fewest_requests())
             crawl.go.set()
-            crawl.process.has_ended(self._chance.uniform(0, 0.2))
+            crawl.has_ended(self._chance.uniform(0, 0.2))
         crawl.process.kill()
         self._finish(crawl, codes=(-signal.SIGKILL, 0, 4))
         self._killed.append(crawl.name)
@@ -86,7 +86,7 @@ class Simulation:
             self._catalogue.pass_a_day()
         self._chance.shuffle(both)
         # A fault can end a crawl before the request that would have held it.
-        for crawl in sorted(both, key=lambda crawl: not crawl.process.has_ended(0)):
+        for crawl in sorted(both, key=lambda crawl: not crawl.has_ended(0)):
             self._finish(crawl)
 
     def _faults(self):
