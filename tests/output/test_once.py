@@ -132,7 +132,7 @@ def test_a_second_signal_is_a_failure_that_can_be_resumed(site, cli, config):
     assert "error: interrupted (out.csv not changed)" in errors
     name = errors.partition("-a run=")[2].split()[0]
     assert cli(*CRAWL, "-O", "out.csv", "-a", f"run={name}").code == 0
-    assert texts_of(earlier) == OURS
+    assert sorted(texts_of(earlier)) == OURS  # pages that were left open are asked for together
 
 
 def test_a_signal_while_the_run_is_judged_does_not_cut_off_the_output(cli, config):
