@@ -114,7 +114,7 @@ def _enable_browser(settings: BaseSettings) -> None:
     is_remote = settings.get("PLAYWRIGHT_CDP_URL") or settings.get("PLAYWRIGHT_CONNECT_URL")
     if not is_remote and "channel" not in options:
         chosen = settings.get("WEBMINE_BROWSER") or options.get("executable_path")
-        options["executable_path"] = find_browser(chosen)
+        options["executable_path"] = find_browser(chosen, options.get("headless") is False)
         settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", options, "cmdline")
     settings.set("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT", PAGES_AT_ONCE, "addon")
     components.RENDER.enable(settings)

@@ -28,7 +28,7 @@ def app(_server):
 @pytest.fixture(scope="module")
 def _browser():
     api = pytest.importorskip("playwright.sync_api", reason="needs the browser extra")
-    if not (chromium := shutil.which("chromium")):
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("needs Debian's chromium")
     api.expect.set_options(timeout=120_000)
     with api.sync_playwright() as playwright:

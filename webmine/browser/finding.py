@@ -9,6 +9,8 @@ from pathlib import Path
 
 from webmine.errors import InputError, MissingExtraError
 
+# It can open no window, and takes less than half the CPU time.
+_HEADLESS_SHELL = "chromium-headless-shell"
 _ON_PATH = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     *("microsoft-edge", "msedge"),
@@ -31,13 +33,14 @@ def require_playwright() -> None:
         raise MissingExtraError('"render"', "browser")
 
 
-def find_browser(chosen: str | None = None) -> str:
+def find_browser(chosen: str | None = None, needs_window: bool = False) -> str:
     """Return the program's path. `chosen` is the user's setting: a path, or a name on PATH."""
     if chosen := chosen or os.environ.get("WEBMINE_BROWSER"):
         if found := shutil.which(Path(chosen).expanduser()):
             return str(found)
         raise InputError(f'the browser "{chosen}" (WEBMINE_BROWSER) is not a program. {_ADVICE}')
-    for candidate in (*_ON_PATH, *_playwrights_own(), *_INSTALLED):
+    quickest = () if needs_window else (_HEADLESS_SHELL,)
+    for candidate in (*quickest, *_ON_PATH, *_playwrights_own(), *_INSTALLED):
         if found := shutil.which(candidate):
             return str(found)
     raise InputError(f'"render" needs Chromium, and none was found. {_ADVICE}')
