@@ -1,7 +1,6 @@
 import pytest
 
-from webmine.page.identifiers import is_generated, stable_classes
-from webmine.page.tree import parse
+from webmine.page.identifiers import is_generated
 
 GENERATED = """css-1x2y3z Card_title__3xYz9 post-48213 sc-bdVaJa kXyzAb x1n2onr6 _2kHMtA jsx-123456
 e1f2a3b item-123 ember42 :r1f: 7 svelte-1a2b3c"""
@@ -17,9 +16,3 @@ def test_a_generated_token_is_recognised(token):
 @pytest.mark.parametrize("token", WRITTEN.split())
 def test_a_written_name_is_kept(token):
     assert not is_generated(token)
-
-
-def test_stable_classes_keep_their_order_and_come_once():
-    root = parse('<p class="sale css-1x2y3z card sale post-48213"><i class></i>')
-    assert stable_classes(root.css_first("p")) == ["sale", "card"]
-    assert stable_classes(root.css_first("i")) == []

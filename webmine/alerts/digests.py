@@ -89,6 +89,11 @@ def breakage_of(run: runs.StoredRun) -> str | None:
     return run.message if is_bad and not is_of_no_account else None
 
 
+def is_broken_after(run: runs.StoredRun) -> bool | None:
+    """Return None for a run that shows neither that its config is broken nor that it works."""
+    return False if run.in_history else breakage_of(run) is not None or None
+
+
 def health_destinations(alerts: Iterable[Alert]) -> list[str]:
     """Return who is told that the config is broken, and that it works again."""
     return list(dict.fromkeys(to for alert in alerts if alert.when == "broken" for to in alert.to))

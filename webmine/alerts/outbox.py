@@ -105,11 +105,10 @@ def _health_news(
     connection: Connection, waiting: WaitingRun, run: runs.StoredRun | None
 ) -> Digest | None:
     cause = digests.breakage_of(run) if run else waiting.failure
-    if cause is None and not (run and run.in_history):
+    is_broken = digests.is_broken_after(run) if run else cause is not None or None
+    if is_broken in (None, bool(alerts.mark_of(connection, waiting.dataset, _IS_BROKEN))):
         return None
-    if bool(alerts.mark_of(connection, waiting.dataset, _IS_BROKEN)) == (cause is not None):
-        return None
-    alerts.set_mark(connection, waiting.dataset, _IS_BROKEN, int(cause is not None))
+    alerts.set_mark(connection, waiting.dataset, _IS_BROKEN, int(bool(is_broken)))
     return digests.of_health(waiting.dataset, cause)
 
 

@@ -36,8 +36,8 @@ def past_messages(store: Store, dataset: str, config: Config) -> list[PastMessag
     past = runs.list_runs(store, dataset, RUNS_PREVIEWED)
     with store.reading() as connection:
         for run in reversed(past):
-            if (run.in_history or digests.breakage_of(run)) and run.in_history == was_broken:
-                was_broken = not run.in_history
+            if digests.is_broken_after(run) is (not was_broken):
+                was_broken = not was_broken
                 health = digests.of_health(dataset, digests.breakage_of(run))
                 found += [PastMessage(run, name, health) for name in told]
             as_now = replace(run, details={**run.details, "ignore_changes": config.ignore_changes})

@@ -13,7 +13,15 @@ from webmine.config.fields import Strings
 from webmine.config.login import Login
 from webmine.config.secrets import SECRET
 from webmine.config.steps import Step, check_headers
-from webmine.config.validation import Model, added_key, as_list, lower_case, number_as_text, problem
+from webmine.config.validation import (
+    Model,
+    added_key,
+    as_list,
+    lower_case,
+    newer_version,
+    number_as_text,
+    problem,
+)
 from webmine.errors import did_you_mean
 from webmine.page.decoding import codec_for
 from webmine.values.durations import parse_duration
@@ -83,9 +91,7 @@ class Config(Model):
     @pydantic.model_validator(mode="wrap")
     @classmethod
     def _check_version_first(cls, written: Any, build: Any) -> Any:
-        version = written.get("version") if isinstance(written, dict) else None
-        if isinstance(version, int) and version > CONFIG_VERSION:
-            cause = f"is {version}, but this webmine reads up to {CONFIG_VERSION}. Upgrade webmine"
+        if cause := newer_version(written, CONFIG_VERSION):
             raise problem(cause, "version")
         return build(written)
 

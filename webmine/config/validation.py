@@ -88,6 +88,14 @@ def problem(cause: str, *below: str | int) -> PydanticCustomError:
     return PydanticCustomError("webmine", "{cause}", {"cause": cause, "below": below})
 
 
+def newer_version(document: Any, latest: int) -> str | None:
+    """Say so if a later release wrote the document. Its other keys may then mean anything."""
+    version = document.get("version") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > latest:
+        return f"is {version}, but this webmine reads up to {latest}. Upgrade webmine"
+    return None
+
+
 def as_list(value: Any) -> Any:
     """Let one entry stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]

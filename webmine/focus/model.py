@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 
 from webmine.config.files import parse_json, read_text
-from webmine.config.validation import validate
+from webmine.config.validation import newer_version, validate
 from webmine.errors import InputError
 from webmine.focus.crawl import FocusedCrawl
 from webmine.focus.document import Document
@@ -121,12 +121,8 @@ def load_model(path: Path) -> SavedModel:
 def read_model(document: Any, source: str) -> SavedModel:
     if not isinstance(document, dict) or document.get("kind") != MODEL_KIND:
         raise InputError(f"{source}: is no model. `webmine focus model TOPIC -o FILE` saves one")
-    version = document.get("version")
-    if isinstance(version, int) and version > MODEL_VERSION:
-        raise InputError(
-            f"{source}: is of version {version}, but this webmine reads up to {MODEL_VERSION}. "
-            "Upgrade webmine"
-        )
+    if cause := newer_version(document, MODEL_VERSION):
+        raise InputError(f"{source}: version: {cause}")
     return validate(SavedModel, document, source)
 
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, field_validator
 
 from webmine.config.model import Politeness
 from webmine.config.sources import read_source
-from webmine.config.validation import Model, as_list, lower_case, problem, validate
+from webmine.config.validation import Model, as_list, lower_case, newer_version, problem, validate
 from webmine.errors import InputError
 from webmine.page.urls import is_web_url, without_user
 from webmine.values.editing import REGEX_SECONDS
@@ -109,12 +109,9 @@ class Topic(Model):
     @pydantic.model_validator(mode="wrap")
     @classmethod
     def _check_kind_first(cls, written: Any, build: Any) -> Any:
-        keys = written if isinstance(written, dict) else {}
-        version = keys.get("version")
-        if isinstance(version, int) and version > TOPIC_VERSION:
-            cause = f"is {version}, but this webmine reads up to {TOPIC_VERSION}. Upgrade webmine"
+        if cause := newer_version(written, TOPIC_VERSION):
             raise problem(cause, "version")
-        if "scraping" in keys:
+        if isinstance(written, dict) and "scraping" in written:
             raise problem('this is no topic, but a config for the spider "generic"')
         return build(written)
 

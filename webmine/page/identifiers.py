@@ -8,8 +8,6 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from webmine.page.tree import Node
-
 MAX_TOKEN_LENGTH = 80
 # Share of neighbouring letters that differ in case, above which a word is not camelCase.
 CASE_CHANGE_SHARE = 0.55
@@ -44,12 +42,6 @@ def is_generated(token: str) -> bool:
     if module and len(suffix) == 5 and _is_module_hash(suffix):
         return True
     return any(_is_hash(part) for part in _SEPARATOR.split(token) if len(part) >= 5)
-
-
-def stable_classes(node: Node) -> list[str]:
-    """Return the node's classes that are not generated, once each, in their written order."""
-    classes = (node.attributes.get("class") or "").split()
-    return [name for name in dict.fromkeys(classes) if not is_generated(name)]
 
 
 def _is_module_hash(suffix: str) -> bool:

@@ -118,11 +118,12 @@ class Page:
             self.is_rearranged = True
             return xml_tree(text, self._xml_start)
         root = parse(text)
-        if may_be_streamed(text):
+        has_template = bool(root.parser.tags("template"))  # quicker to tell than the two below
+        if has_template and may_be_streamed(text):
             self.is_rearranged |= place_segments(root)
             if is_still_waiting(root):
                 self._tree_remarks["streaming"] = UNFINISHED_STREAM
-        if may_have_shadow_trees(text):
+        if has_template and may_have_shadow_trees(text):
             self.is_rearranged |= open_shadow_trees(root)
         self.is_rearranged |= open_scriptless_copy(root)
         if may_be_masked(text) and not unmask(root):
@@ -164,6 +165,13 @@ class Page:
         base = self.root.css_first("base[href]")
         url = None if base is None else resolve(self.link_base, base.attributes["href"] or "")
         return url if url and is_web_url(url) else self.link_base
+
+    @cached_property
+    def canonical_url(self) -> str | None:
+        """The address that the page gives as its proper one, if that is an http(s) URL."""
+        link = self.root.css_first('link[rel~="canonical" i][href]')
+        url = None if link is None else self.absolute(link.attributes["href"] or "")
+        return url if url and is_web_url(url) else None
 
     @cached_property
     def language(self) -> str | None:

@@ -126,9 +126,7 @@ def _own_url(page: Page) -> str:
     """Return the page's address; for a saved file, the one that its markup gives."""
     if is_web_url(page.url):
         return page.url
-    canonical = page.root.css_first("link[rel=canonical][href]")
-    url = page.absolute(canonical.attributes["href"] or "") if canonical else None
-    return next((found for found in (url, page.base_url) if found and is_web_url(found)), "")
+    return page.canonical_url or (page.base_url if is_web_url(page.base_url) else "")
 
 
 def _number_evidence(links: list[PagerLink], here: PagedUrl) -> dict[int, float]:

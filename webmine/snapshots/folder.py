@@ -14,7 +14,7 @@ from typing import Any
 import pydantic
 
 from webmine.config.files import read_bytes, read_json, write_json, write_text
-from webmine.config.validation import Model, validate
+from webmine.config.validation import Model, newer_version, validate
 from webmine.errors import InputError, OutputError, PageError
 from webmine.extractors.step_rules import StepRules
 from webmine.page.page import MAX_BODY_BYTES, Page
@@ -71,10 +71,8 @@ class Snapshot:
     def read(cls, folder: Path) -> Snapshot:
         path = folder / MANIFEST
         document = read_json(path)
-        version = document.get("version") if isinstance(document, dict) else None
-        if isinstance(version, int) and version > SNAPSHOT_VERSION:
-            cause = f"its version is {version}, and this webmine reads up to {SNAPSHOT_VERSION}"
-            raise InputError(f"{path}: {cause}. Upgrade webmine")
+        if cause := newer_version(document, SNAPSHOT_VERSION):
+            raise InputError(f"{path}: version: {cause}")
         return cls(folder, validate(Manifest, document, str(path)))
 
     @property

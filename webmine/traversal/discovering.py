@@ -13,7 +13,7 @@ from webmine.page.address_patterns import Address, Placement
 from webmine.page.css import compile_css
 from webmine.page.page import Page
 from webmine.page.sitemaps import read_sitemap
-from webmine.page.urls import is_web_url, resolve, site_of
+from webmine.page.urls import resolve, site_of
 from webmine.paging import next_page
 from webmine.paging.addresses import parse_paged_url
 from webmine.traversal.exploring import site_links
@@ -69,9 +69,8 @@ def listed_in_sitemap(rules: Discover, page: Page, state: RequestState) -> Itera
 
 def canonical_url(page: Page) -> str | None:
     """Return the address on its own site that the page gives as its proper one."""
-    link = page.root.css_first('link[rel~="canonical" i][href]')
-    url = page.absolute(link.attributes["href"] or "") if link else None
-    return url if url and is_web_url(url) and site_of(url) == site_of(page.url) else None
+    url = page.canonical_url
+    return url if url and site_of(url) == site_of(page.url) else None
 
 
 def on_site_of(url: str, address: Address) -> str:

@@ -11,7 +11,14 @@ import pydantic
 from pydantic import BeforeValidator, field_validator
 
 from webmine.config.fields import Field, Strings, check_regex
-from webmine.config.validation import Model, as_list, lower_case, problem, validate_part
+from webmine.config.validation import (
+    Model,
+    as_list,
+    lower_case,
+    newer_version,
+    problem,
+    validate_part,
+)
 from webmine.errors import ConfigError
 from webmine.learning.roadrunner.expression import Part, Place
 from webmine.learning.roadrunner.matching import is_searchable
@@ -111,9 +118,7 @@ class SavedWrapper(Model):
     def _check_version_first(cls, written: Any, build: Any) -> Any:
         if isinstance(written, dict) and "scraping" in written:
             raise problem("is a config, not a wrapper. `webmine learn` makes wrappers")
-        version = written.get("version") if isinstance(written, dict) else None
-        if isinstance(version, int) and version > WRAPPER_VERSION:
-            cause = f"is {version}, but this webmine reads up to {WRAPPER_VERSION}. Upgrade webmine"
+        if cause := newer_version(written, WRAPPER_VERSION):
             raise problem(cause, "version")
         return build(written)
 
