@@ -1,22 +1,25 @@
 """Crawl one site with each contender, and compare pages per CPU second.
 
-A figure is the whole process's user and system time, start-up included, in the best of several
-rounds. The contenders take turns, and each must write the same number of records.
+A figure is the whole process's user and system time, start-up included. The contenders take turns,
+and each must write the same number of records. Ratios are taken within a round, and are given as
+the median of the rounds, with the least and the greatest.
 """
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from benchmarks.crawl_speed.site import RECORDS_PER_PAGE, nginx, write_shop
+from benchmarks.crawl_speed.jobs import CONFIGS, JOBS
+from benchmarks.crawl_speed.site import nginx
 
 HERE = Path(__file__).parent
-MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
-BASELINE = "response.css"
+BASELINE, OURS, AGAIN, OTHER = "response.css", "webmine", "webmine, unchanged", "other webmine"
 SETTINGS = [
     f"--set={setting}"
     for setting in (
@@ -24,106 +27,109 @@ SETTINGS = [
         *("LOG_LEVEL=WARNING", "TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0"),
     )
 ]
-STEPS = {
-    "shop": {
-        "selector": "article.product",
-        "data": [
-            {"field": "title", "find": "h3 a", "required": True},
-            {"field": "url", "find": "h3 a", "attr": "href"},
-            {"field": "summary", "find": ".summary"},
-            {"field": "price", "find": ".price", "type": "price"},
-            {"field": "stock", "find": ".stock", "type": "integer"},
-        ],
-    },
-    "manual": {
-        "data": [
-            {"field": "title", "find": "title"},
-            {"field": "next", "find": "a[accesskey=n]", "attr": "href"},
-            {"field": "sections", "find": "h3.title", "many": True},
-        ]
-    },
-}
+COUNTER = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
 
 
-def contenders(job, urls, crawlee_python):
-    config = {"name": job, "scraping": [STEPS[job]], **({"key": ["url"]} if job == "shop" else {})}
+def contenders(kind, urls, args):
     common = ["-a", f"urls={urls}", "-O", "out.jsonl", *SETTINGS]
-    ours = [sys.executable, "-m", "webmine", "crawl", "generic", *common]
-    ours += ["-a", f"config={json.dumps(config)}"]
+    config = json.dumps({"name": kind, **CONFIGS[kind]})
+    ours = ["-m", "webmine", "crawl", "generic", *common, "-a", f"config={config}"]
     by_hand = [sys.executable, "-m", "scrapy", "runspider", HERE / "by_hand.py", *common]
     commands = {
-        BASELINE: [*by_hand, "-a", f"job={job}", "-a", "style=css"],
-        "ItemLoader": [*by_hand, "-a", f"job={job}", "-a", "style=loader"],
-        "webmine": ours,
-        "webmine, store off": [*ours, "-s", "WEBMINE_STORE=off"],
+        BASELINE: [*by_hand, "-a", f"job={kind}"],
+        OURS: [sys.executable, *ours],
+        AGAIN: [sys.executable, *ours],  # in the folder of the one before, so with its store
     }
-    probe = subprocess.run([crawlee_python, "-c", "import crawlee"], capture_output=True)
+    if args.other_python:
+        commands[OTHER] = [args.other_python, *ours]
+    probe = subprocess.run([args.crawlee_python, "-c", "import crawlee"], capture_output=True)
     if probe.returncode == 0:
-        commands["Crawlee"] = [
-            crawlee_python,
-            "-P",
-            HERE / "with_crawlee.py",
-            job,
-            urls,
-            "out.jsonl",
-        ]
+        script = HERE / "with_crawlee.py"
+        commands["Crawlee"] = [args.crawlee_python, "-P", script, kind, urls, "out.jsonl"]
     else:
         print("Crawlee is left out: pip install 'crawlee[parsel]', or give --crawlee-python.")
-    return commands
+    wanted = {*(args.only or commands), *([OURS] if AGAIN in (args.only or ()) else [])}
+    return {name: command for name, command in commands.items() if name in wanted}
 
 
-def measure(command, records):
-    """Return CPU seconds and peak megabytes."""
+def measure(command, folder, counts_instructions):
+    """Return the cost, in CPU seconds or in billions of instructions; peak megabytes; records."""
     hidden = ("WEBMINE_STORE", "SCRAPY_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
     env = {name: value for name, value in os.environ.items() if name not in hidden}
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
+    output = folder / "out.jsonl"
+    folder.mkdir(exist_ok=True)
+    output.unlink(missing_ok=True)
+    with tempfile.TemporaryFile("w+") as log:
+        words = [*COUNTER, *command] if counts_instructions else command
+        process = subprocess.Popen(words, cwd=folder, env=env, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
-        output = Path(folder, "out.jsonl")
-        if status or (records and sum(1 for _ in output.open("rb")) != records):
-            log.seek(0)
-            raise SystemExit(f"{command[:5]} did not do the job:\n{log.read().decode()[-2000:]}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        log.seek(0)
+        said = log.read()
+    if status or not output.exists():
+        raise SystemExit(f"{command[:5]} did not do the job:\n{said[-2000:]}")
+    cost = usage.ru_utime + usage.ru_stime
+    if counts_instructions:
+        cost = int(re.findall(r"I +refs: +([\d,]+)", said)[-1].replace(",", "")) / 1e9
+    with output.open("rb") as lines:
+        return cost, usage.ru_maxrss / 1024, sum(1 for _ in lines)
 
 
-def compare(job, root, names, records, args, folder):
-    with nginx(root, folder) as address:
-        urls = folder / "urls.txt"
-        urls.write_text("".join(f"{address}/{name}\n" for name in names))
-        commands = contenders(job, urls, args.crawlee_python)
-        commands = {n: c for n, c in commands.items() if not args.only or n in args.only}
-        rounds = [{n: measure(c, records) for n, c in commands.items()} for _ in range(args.rounds)]
-    best = {name: min(figures[name] for figures in rounds) for name in commands}
-    print(f"\n{job}: {len(names):,} pages, {records:,} records")
-    print(f"{'':20}{'CPU ms a page':>14}{'speed':>7}{'peak MB':>9}")
-    for name, (seconds, megabytes) in best.items():
-        speed = f"{best[BASELINE][0] / seconds:.2f}" if BASELINE in best else ""
-        print(f"{name:20}{1000 * seconds / len(names):14.2f}{speed:>7}{megabytes:9.0f}")
+def one_round(commands, args):
+    with tempfile.TemporaryDirectory() as parent:
+        figures = {
+            name: measure(command, Path(parent, OURS if name == AGAIN else name), args.instructions)
+            for name, command in commands.items()
+        }
+    counts = {name: records for name, (_, _, records) in figures.items()}
+    if len(set(counts.values())) > 1 or not all(counts.values()):
+        raise SystemExit(f"The contenders wrote different numbers of records: {counts}")
+    return figures
+
+
+def spread(values):
+    return f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def report(job, rounds, args):
+    def ratio(above, below):
+        return spread([figures[above][0] / figures[below][0] for figures in rounds])
+
+    names = list(rounds[0])
+    print(f"\n{job}: {rounds[0][names[0]][2]:,} records, {len(rounds)} rounds")
+    print(f"{'':20}{'G instructions' if args.instructions else 'CPU s':>24}{'speed':>22}  peak MB")
+    for name in names:
+        costs, megabytes, _ = zip(*(figures[name] for figures in rounds), strict=True)
+        speed = ratio(BASELINE, name) if BASELINE in names else ""
+        print(f"{name:20}{spread(costs):>24}{speed:>22}{median(megabytes):9.0f}")
+    for above, below in (("Crawlee", OURS), (AGAIN, OURS), (OURS, OTHER)):
+        if above in names and below in names:
+            print(f"cost of {above} against {below}: {ratio(above, below)}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=3_000, help="of the generated shop")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--job", choices=list(STEPS), action="append")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--job", choices=list(JOBS), action="append")
     parser.add_argument("--only", nargs="+", metavar="CONTENDER")
     parser.add_argument("--crawlee-python", default=sys.executable)
-    args = parser.parse_args()
-    jobs = args.job or list(STEPS)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if "shop" in jobs:
-            write_shop(folder / "shop", args.pages)
-            names = [f"{page}.html" for page in range(1, args.pages + 1)]
-            compare("shop", folder / "shop", names, args.pages * RECORDS_PER_PAGE, args, folder)
-        if "manual" in jobs and MANUAL.is_dir():
-            names = sorted(file.name for file in MANUAL.glob("*.html"))
-            compare("manual", MANUAL, names, len(names), args, folder)
-        elif "manual" in jobs:
-            print("The manual is left out: it needs Debian's postgresql-doc-15.")
-    print(
-        f"\nwebmine --help: {measure([sys.executable, '-m', 'webmine', '--help'], 0)[0]:.2f} CPU s"
+    parser.add_argument("--other-python", help="one with another version of webmine")
+    parser.add_argument(
+        "--instructions", action="store_true", help="count them with valgrind, which is slow"
     )
+    args = parser.parse_args()
+    for job in args.job or JOBS:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            kind, root, paths = JOBS[job](folder, args.pages)
+            if not root.is_dir():
+                print(f"{job} is left out: it needs {root}, from Debian's package of that manual.")
+                continue
+            with nginx(root, folder) as address:
+                urls = folder / "urls.txt"
+                urls.write_text("".join(f"{address}/{path}\n" for path in paths))
+                commands = contenders(kind, urls, args)
+                report(job, [one_round(commands, args) for _ in range(args.rounds)], args)
 
 
 main()

@@ -1,4 +1,4 @@
-"""The same two jobs in Crawlee, with its storage in memory: JOB URLS_FILE OUTPUT."""
+"""The same jobs in Crawlee, with its storage in memory: JOB URLS_FILE OUTPUT."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from urllib.parse import urljoin
 
-from crawlee import ConcurrencySettings
+from crawlee import ConcurrencySettings, Request
 from crawlee.crawlers import ParselCrawler
 from crawlee.storage_clients import MemoryStorageClient
 
@@ -30,8 +30,27 @@ def manual(page, url):
     }
 
 
+def text_of(elements):
+    return elements.xpath("normalize-space()").get()
+
+
+def module_requests(page, url):
+    for link in page.css("li.toctree-l2 > a:not([href*='#'])"):
+        address, row = urljoin(url, link.attrib["href"]), {"title": text_of(link)}
+        yield Request.from_url(address, user_data=row)
+
+
+def module(page, url):
+    yield {
+        "url": url,
+        "heading": text_of(page.css("h1")[:1]),
+        "summary": text_of(page.css("section > p")[:1]),
+        "names": page.css("dt.sig .descname ::text").getall(),
+    }
+
+
 async def main(job, urls, output):
-    read = {"shop": shop, "manual": manual}[job]
+    read = {"shop": shop, "manual": manual, "library": module}[job]
     crawler = ParselCrawler(
         storage_client=MemoryStorageClient(),
         concurrency_settings=ConcurrencySettings(8, 8, desired_concurrency=8),
@@ -41,7 +60,13 @@ async def main(job, urls, output):
 
         @crawler.router.default_handler
         async def handle(context):
-            for record in read(context.selector, context.request.url):
+            page, request = context.selector, context.request
+            if job == "library" and "title" not in request.user_data:
+                await context.add_requests(list(module_requests(page, request.url)))
+                return
+            for record in read(page, request.url):
+                if job == "library":
+                    record["title"] = request.user_data["title"]
                 file.write(json.dumps(record, ensure_ascii=False) + "\n")
 
         await crawler.run(Path(urls).read_text().split())
