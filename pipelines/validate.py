@@ -27,7 +27,8 @@ class ValidatePipeline(CrawlerComponent):
         required = context.origin.required if context and context.origin else None
         if required is None:
             required = [f.column for f in self._declarations.fields_of(item) if f.required]
-        if required and (name := missing_required(ItemAdapter(item), required)):
+        values = item if isinstance(item, dict) else ItemAdapter(item)
+        if name := missing_required(values, required):
             self._stats.inc_value(f"webmine/dropped/required/{name}")
             raise CountedDrop(self._stats, "required", f'the required field "{name}" has no value')
         return item

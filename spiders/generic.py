@@ -40,7 +40,6 @@ from webmine.store.runs import RunPlan
 from webmine.traversal.access import SiteAccess
 from webmine.traversal.exploring import LinkFollower
 from webmine.traversal.joining import Found, Join, LeftOut, NextRequest
-from webmine.traversal.reading import read_page
 from webmine.traversal.request_builder import RequestBuilder
 from webmine.traversal.request_state import RequestState, ordinal
 from webmine.traversal.sitemaps_and_forms import follow_sitemap_or_form, is_sitemap_or_form
@@ -52,6 +51,7 @@ from webmine.values.comparing import comparable_hash
 
 from .base import WebmineSpider
 from .edit_watcher import EditWatcher
+from .kept_extractions import KeptExtractions
 from .record_hook import HookResult, through_hook
 
 _FIRST_STEP = {"step": "0", "position": ordinal(0)}
@@ -127,6 +127,8 @@ class GenericSpider(WebmineSpider):
         self.crawl_shape = CrawlShape.of(rules, can_read_again, follows_links=bool(follow))
         self._checker = RecordChecker(rules, self._join, self.crawl_shape, self.current_run)
         self._edits = EditWatcher(self)
+        has_own_pages = type(self).page_of is not GenericSpider.page_of
+        self._extractions = KeptExtractions(rules, self.parameters, is_on=not has_own_pages)
 
     def plan_run(self) -> RunPlan:
         return replace(
@@ -288,13 +290,13 @@ class GenericSpider(WebmineSpider):
         observer: PageObserver,
     ) -> Iterator[Found]:
         visit = self.visit_of(response.request)
-        extraction, template = read_page(step, page, state, self.parameters)
-        visit.content = comparable_hash([extraction.records, extraction.links])
+        extraction, template, content, warning = self._extractions.read(step, page, state, visit)
+        visit.content = content
         count_extraction(step, extraction, visit.counts)
         if not step.matched(extraction):
             visit.to_stored_page = None  # a notice of an outage must not be served until it is due
-        if page.decoded.warning:
-            self._warn_once("", f"{page.url} {page.decoded.warning}")
+        if warning:
+            self._warn_once("", f"{page.url} {warning}")
         for topic, remark in extraction.remarks.items():
             self._warn_once(f"_{step.id} {topic}", f"{page.url}: {remark}")
         for name, message in extraction.unreadable:

@@ -188,6 +188,7 @@ def main(spider: type[SampleSpider] = SampleSpider) -> int:
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "webmine.settings")
     settings = get_project_settings()
     quiet = {"LOG_LEVEL": "ERROR", "WEBMINE_STORE": "off", "WEBMINE_REVISIT": "off"}
+    settings.set("LOG_VERSIONS", [], "command")
     settings.setdict(quiet | job["settings"] | {"FEEDS": {}}, "cmdline")
     process = AsyncCrawlerProcess(settings)
     try:

@@ -53,14 +53,15 @@ def test_a_declared_name_is_spelled_in_one_module(module):
     assert found == {module.__name__.replace(".", "/") + ".py"}
 
 
-def test_one_module_uses_the_private_members_of_scrapys_objects():
+def test_one_package_uses_the_private_members_of_scrapys_objects():
     def is_private_member(node):
         if not isinstance(node, ast.Attribute) or not re.match("_[a-z]", node.attr):
             return False
         owner = ast.unparse(node.value)
         return re.search(r"\b(crawler|engine|downloader|scraper|cookies|process)\b", owner)
 
-    assert files_with(is_private_member) == {"webmine/scrapy_internals.py"}
+    folders = {path.rpartition("/")[0] for path in files_with(is_private_member)}
+    assert folders == {"webmine/scrapy_internals"}
 
 
 def test_components_do_not_probe_the_spider():

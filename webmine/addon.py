@@ -17,6 +17,7 @@ from webmine.defaults import DEFAULTS, OWN_SPIDER_DEFAULTS
 from webmine.exporters.formats import EXPORTERS
 from webmine.old_paths import current_path
 from webmine.run.spider_protocol import has_own_spider
+from webmine.scrapy_internals.quick_signals import use_quick_signals
 from webmine.store.location import OFF
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Addon(CrawlerComponent):
         if "webmine.spiders" not in modules:
             priority = settings.getpriority("SPIDER_MODULES") or 0
             settings.set("SPIDER_MODULES", ["webmine.spiders", *modules], priority)
+        settings.set("SPIDER_LOADER_CLASS", "webmine.spider_loader.LazySpiderLoader", "addon")
 
     def update_settings(self, settings: BaseSettings) -> None:
         crawler, is_own_spider = self._crawler, has_own_spider(self._crawler)
@@ -70,13 +72,14 @@ class Addon(CrawlerComponent):
             # Scrapy starts this many tasks for every page, and our pipelines never wait.
             settings.set("CONCURRENT_ITEMS", 4, "addon")
         if settings.getbool("WEBMINE_QUICK_SIGNALS", True):
-            scrapy_internals.use_quick_item_signals(crawler)
+            use_quick_signals(crawler)
         settings.setdict(DEFAULTS, "addon")
         if is_own_spider:
             settings.setdict(OWN_SPIDER_DEFAULTS, "addon")
         for name, ours in (*_ORDERED_COMPONENTS.items(), *_HANDLERS.items()):
             _add_components(settings[name], ours)
         if settings.getbool("TWISTED_REACTOR_ENABLED"):  # without it, Scrapy has another handler
+            scrapy_internals.import_http_handler()
             _add_components(settings["DOWNLOAD_HANDLERS"], _HTTP_HANDLERS)
         scrapy_internals.unlist_disabled_extensions(settings)
 

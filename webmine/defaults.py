@@ -36,6 +36,8 @@ DEFAULTS: dict[str, Any] = {
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
     "ITEM_PROCESSOR": "webmine.run.item_processor.JournalledPipelines",
     "LOG_FORMATTER": "webmine.log_formatter.QuickLogFormatter",
+    "DOWNLOADER": "webmine.scrapy_internals.quick_downloader.QuickDownloader",
+    "STATS_CLASS": "webmine.stats_collector.QuickStatsCollector",
     "WEBMINE_REVISIT": "always",
     **POLITENESS,
 }

@@ -14,6 +14,7 @@ from scrapy.exporters import JsonLinesItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
 from webmine import scrapy_internals as internals
+from webmine.scrapy_internals.quick_signals import use_quick_signals
 
 SEEN = {}
 
@@ -156,7 +157,7 @@ def main(root, slots):
     crawler = process.create_crawler(Probe)
     crawler.signals.connect(hear, signals.item_scraped)
     with probing("signals"):
-        internals.use_quick_item_signals(crawler)
+        use_quick_signals(crawler)
     crawler.signals.connect(hear_later, signals.item_scraped)
     quick = crawler.signals.send_catch_log_async
     SEEN["sent quickly"] = 0

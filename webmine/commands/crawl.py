@@ -23,8 +23,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run_scrapy(words: Sequence[str]) -> int:
     """Run `scrapy crawl WORDS` in this process. A process can do that once."""
     gc.disable()  # Imports make no garbage. The crawl command enables it again.
-    # This import inspects the stack against every loaded module, so it is fastest first.
-    import scrapy.core.downloader.handlers.http11  # noqa: F401
     from scrapy.cmdline import execute
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "webmine.settings")

@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> None:
             app,
             log_level="warning",
             lifespan="off",
+            http="h11",
             ws="none",
             server_header=False,
             timeout_graceful_shutdown=CLOSING_SECONDS,

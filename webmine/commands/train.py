@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not find_spec("lightgbm"):
         raise MissingExtraError("Training", "train")
-    from webmine.learning.models.trees import MODELS_FOLDER
+    from webmine.learning.models import MODELS_FOLDER
     from webmine.training.labelled_pages import read_labelled_pages
     from webmine.training.tasks import TASKS, train_model
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
-import regex
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
 
 from webmine.config.validation import Model, added_key, as_list, lower_case, only, problem, switch
@@ -27,6 +26,8 @@ Strings = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=s
 
 
 def check_regex(pattern: str) -> str:
+    import regex
+
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:

@@ -16,6 +16,7 @@ ErrorPageKind = Literal["blocked", "outage"]
 MAX_ERROR_PAGE_TEXT = 1_500
 MAX_ERROR_PAGE_BYTES = 400_000
 
+# In lower case, since a search that ignores case takes several times as long.
 _WORDS: dict[ErrorPageKind, re.Pattern[str]] = {
     "blocked": re.compile(
         r"captcha|access (?:to this page has been |is )?denied|just a moment|attention required"
@@ -25,8 +26,7 @@ _WORDS: dict[ErrorPageKind, re.Pattern[str]] = {
         r"|(?:have|has) been (?:blocked|banned)|request (?:was )?(?:blocked|rejected|unsuccessful)"
         r"|403 forbidden|pardon our interruption|enable javascript and cookies|security check"
         r"|(?:log|sign) ?in to (?:continue|view|see)|session (?:has )?expired"
-        r"|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ|访问被拒绝|アクセスが拒否",
-        re.IGNORECASE,
+        r"|zugriff verweigert|accès refusé|acceso denegado|доступ запрещ|访问被拒绝|アクセスが拒否"
     ),
     "outage": re.compile(
         r"(?:under|for|scheduled|undergoing) maintenance|maintenance mode|be (?:right )?back soon"
@@ -34,8 +34,7 @@ _WORDS: dict[ErrorPageKind, re.Pattern[str]] = {
         r"|gateway time-?out|database (?:connection|error)|technical difficulties|be right back"
         r"|something went wrong|try again later|wartungsarbeiten|en maintenance|en mantenimiento"
         r"|fatal error|too many connections|error establishing a database"
-        r"|технические работы|系统维护|メンテナンス中",
-        re.IGNORECASE,
+        r"|технические работы|系统维护|メンテナンス中"
     ),
 }
 _CHALLENGES = re.compile(
@@ -57,7 +56,7 @@ def obstacle_on(page: Page) -> ErrorPageKind | None:
         return None
     if len(text) > MAX_ERROR_PAGE_TEXT:
         return None
-    text = f"{title.text() if title else ''} {text}"
+    text = f"{title.text() if title else ''} {text}".lower()
     found = next((kind for kind, words in _WORDS.items() if words.search(text)), None)
     return found or ("blocked" if _CHALLENGES.search(page.body) else None)
 
@@ -82,7 +81,7 @@ def count_obstacle(
         # A field such as `h1` matches on an error page too, and then holds its words.
         if filled > 2:
             return False
-        text = " ".join(value[:80] for value in values if isinstance(value, str))
+        text = " ".join(value[:80] for value in values if isinstance(value, str)).lower()
         if not any(words.search(text) for words in _WORDS.values()):
             return False
     if obstacle := obstacle_on(page):

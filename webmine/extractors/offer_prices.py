@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from enum import IntEnum
 from typing import Any
 
 from webmine.config.validation import as_list
 from webmine.errors import UnreadableValueError
+from webmine.extractors.deadlines import has_come
 from webmine.extractors.entities import EMPTY, Entity, types_of
 from webmine.extractors.metadata_amounts import read_amount
 from webmine.values.conventions import Conventions
@@ -171,14 +172,16 @@ def _has_ended(priced: Entity) -> bool:
 
 def _compared_with_now(written: Any) -> int:
     """Return -1 for the past, 1 for the future, and 0 for today or no date. No zone means UTC."""
-    text, now = str(written), datetime.now(UTC)
+    text = str(written)
     with suppress(ValueError):
         if len(text) > len("2000-01-01Z"):
             moment = datetime.fromisoformat(text)
-            return -1 if moment.replace(tzinfo=moment.tzinfo or UTC) <= now else 1
+            return -1 if has_come(moment.replace(tzinfo=moment.tzinfo or UTC)) else 1
     with suppress(ValueError):
         day = date.fromisoformat(text[:10])
-        return (day > now.date()) - (day < now.date())
+        if not has_come(datetime.combine(day, time.min, UTC)):
+            return 1
+        return -1 if has_come(datetime.combine(day, time.max, UTC)) else 0
     return 0
 
 

@@ -6,7 +6,6 @@ from datetime import date
 from typing import NamedTuple
 
 from webmine.errors import PageError
-from webmine.extractors.json_ld import read_json_ld
 from webmine.page.page import Page
 from webmine.values.conventions import YearRule
 from webmine.values.json_values import find_all
@@ -36,6 +35,8 @@ def dates_of(page: Page) -> PageDates:
 
 
 def _published_texts(page: Page) -> Iterator[str | None]:
+    from webmine.extractors.json_ld import read_json_ld
+
     with suppress(PageError):
         for meta in page.root.css(_PUBLISHED):
             yield meta.attributes.get("content")

@@ -40,7 +40,12 @@ def from_json(text: str, spider: Spider) -> Request:
             name: [value.encode("latin-1") for value in values]
             for name, values in stored["headers"].items()
         }
-    return Request(**stored)
+    # The URL was made safe when the request was first built, which takes long.
+    meta = stored.pop("meta", {})
+    request = Request(**stored, meta={"verbatim_url": True})
+    request.meta.clear()
+    request.meta.update(meta)
+    return request
 
 
 def _method_name(method: Any, spider: Spider) -> str | None:

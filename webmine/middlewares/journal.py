@@ -3,13 +3,17 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import Response
 
 from webmine.crawler_component import CrawlerComponent
 from webmine.downloader.failure_messages import loss_of_status
+from webmine.frontier.scheduler import FrontierScheduler
 from webmine.run.run import run_of
+
+STARTS_PER_TURN = 64
 
 
 class JournalMiddleware(CrawlerComponent):
@@ -19,7 +23,20 @@ class JournalMiddleware(CrawlerComponent):
         run = run_of(crawler)
         if run is None:
             raise NotConfigured
+        super().__init__(crawler)
         self._journal = run.journal
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """Queue most start requests here. The engine takes one in three turns of the event loop."""
+        engine, count = self._crawler.engine, 0
+        has_frontier = isinstance(engine.scheduler, FrontierScheduler)
+        async for output in start:
+            is_queued_here = has_frontier and count % STARTS_PER_TURN and engine.running
+            count += 1
+            if is_queued_here and isinstance(output, Request):
+                engine.crawl(output)
+            else:
+                yield output
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]

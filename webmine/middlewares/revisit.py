@@ -1,6 +1,6 @@
 """Come back to a known page cheaply: ask whether it changed, or do not ask at all.
 
-The spider always gets a whole 200 response, from the store if need be, and reads it with today's
+The spider always gets a whole 200 response, from the store if need be, to read with today's
 rules. So the output is whole after a 304, and an edited config applies at once.
 """
 
@@ -33,8 +33,10 @@ from webmine.meta_keys import (
 )
 from webmine.page.urls import host_of
 from webmine.policies.revisit import after_check, first_visit, is_due
+from webmine.run.page_finder import PageFinder
 from webmine.run.run import run_of
 from webmine.run.spider_protocol import ConfigSpider
+from webmine.run.visit import Visit
 from webmine.store import pages, runs
 from webmine.values.hashing import hash_bytes
 
@@ -62,6 +64,7 @@ class RevisitMiddleware(CrawlerComponent):
         if run is None:
             raise NotConfigured
         self._run, self._stats = run, crawler.stats
+        self._finder = PageFinder(run)
         self._policy = crawler.settings.get("WEBMINE_REVISIT")
         if self._policy not in (False, "off"):
             is_due(self._policy, first_visit(0), 1)  # refuses a mistyped policy before any request
@@ -85,24 +88,28 @@ class RevisitMiddleware(CrawlerComponent):
         if not self._applies_to(request, policy, reuse):
             if self._keeps_copy_of(request):
                 key = storage_key(self._run.stored.dataset, request)
-                self._pending[request] = _Pending(key, await self._stored(request, key))
+                before = self._earlier_copy(request, key, await self._look_up(request, key))
+                self._pending[request] = _Pending(key, before)
             return None
         for header in _VALIDATORS.values():  # a redirect copies them from the hop before
             if request.meta.get(IS_CONDITIONAL):
                 request.headers.pop(header, None)
         request.meta.pop(IS_CONDITIONAL, None)
         key = storage_key(self._run.stored.dataset, request)
-        if reuse:
-            while event := self._downloading.get(key):
-                await event.wait()
-            if response := self._remembered(request, key):
-                return response
-        before = await self._stored(request, key)
+        written = await self._look_up(request, key)
+        # Nothing may wait between the end of this loop and the entry in `_downloading`.
+        while reuse and (event := self._downloading.get(key)):
+            await event.wait()
+            written = await self._look_up(request, key)
+        if reuse and (response := self._remembered(request, key)):
+            return response
+        before = self._earlier_copy(request, key, written)
         if before and reuse and before.run_id == self._run.id:
             return self._reused(request, 200, before.headers, before.body)
         if before and request.method == "GET" and not self._is_due(request, policy, before):
-            kept = replace(before, run_id=self._run.id)
-            self._run.journal.visit_of(request).to_stored_page = lambda content: kept
+            confirm = partial(replace, before, run_id=self._run.id)
+            visit = self._run.journal.visit_of(request)
+            visit.to_stored_page = lambda done: confirm(extraction=done.extraction)
             return self._unchanged(request, counters.NOT_DUE, key, before)
         needs_cookies = request.meta.pop(NEEDS_COOKIES, False)
         if before and request.method == "GET" and not needs_cookies:
@@ -152,13 +159,15 @@ class RevisitMiddleware(CrawlerComponent):
             return bool(meta.get(IS_CONDITIONAL))  # else the spider revalidates by itself
         return bool(reuse) or (request.method == "GET" and not self._run.store.is_scratch)
 
-    async def _stored(self, request: Request, key: int) -> pages.StoredPage | None:
-        run = self._run
-        before = run.journal.unwritten_pages.get(key)
-        if before is None and (request.meta.get(REUSE_DOWNLOAD) or not self._is_first_run):
-            find = partial(run.look_up, partial(pages.find, key=key))
-            before = await run.store.wait.when_ready(find)
-        run.journal.visit_of(request).earlier_copy = before
+    async def _look_up(self, request: Request, key: int) -> pages.StoredPage | None:
+        may_be_stored = request.meta.get(REUSE_DOWNLOAD) or not self._is_first_run
+        return await self._finder.find(key) if may_be_stored else None
+
+    def _earlier_copy(
+        self, request: Request, key: int, written: pages.StoredPage | None
+    ) -> pages.StoredPage | None:
+        journal = self._run.journal
+        before = journal.visit_of(request).earlier_copy = journal.unwritten_pages.get(key, written)
         return before
 
     def _keeps_copy_of(self, request: Request) -> bool:
@@ -247,9 +256,9 @@ class RevisitMiddleware(CrawlerComponent):
         """Validators are saved only with the page's records, or a crash could hide a change."""
         run, url = self._run, request.url
 
-        def to_stored_page(content: int | None) -> pages.StoredPage:
+        def to_stored_page(visit: Visit) -> pages.StoredPage:
             self._being_read.pop(key, None)
-            now, rules = time.time(), run.stored.rules
+            now, rules, content = time.time(), run.stored.rules, visit.content
             if content is None:
                 content = before.content if before and body is None else hash_bytes(body or b"")
             if before is None:
@@ -259,7 +268,9 @@ class RevisitMiddleware(CrawlerComponent):
             else:
                 history = after_check(before.history, content != before.content, now)
             packed = before.packed_body if before and body is None else pages.pack(body or b"")
-            return pages.StoredPage(key, url, run.id, rules, content, history, headers, packed)
+            return pages.StoredPage(
+                key, url, run.id, rules, content, history, headers, packed, visit.extraction
+            )
 
         run.journal.visit_of(request).to_stored_page = to_stored_page
 

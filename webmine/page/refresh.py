@@ -23,7 +23,7 @@ _REFRESH = re.compile(
     r"\s*(?:([0-9]+)|(?=\.))[0-9.]*(?=[\s;,]|$)\s*[;,]?\s*(?:url\s*=\s*)?(.*)",
     re.IGNORECASE | re.DOTALL,
 )
-_META = re.compile(rb"""http-equiv\s{0,9}=[\s"']{0,9}refresh""")
+_META = re.compile(rb"""-(?i:equiv\s{0,9}=[\s"']{0,9}refresh)""")
 # The parser moves what follows a `<p>` out of a head's `noscript`, so this is cut from the source.
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript|\Z)", re.IGNORECASE | re.DOTALL)
 _AROUND_CONTENT = "nav, header, footer, aside"
@@ -31,8 +31,8 @@ _AROUND_CONTENT = "nav, header, footer, aside"
 
 def may_refresh(body: bytes) -> bool:
     """Tell quickly whether a page may have a meta refresh."""
-    start = body[:MAX_BYTES_BEFORE_REFRESH].lower()
-    return _META.search(start.replace(b"\0", b"")) is not None  # UTF-16 has zeros in between
+    start = body[:MAX_BYTES_BEFORE_REFRESH].replace(b"\0", b"")  # UTF-16 has zeros in between
+    return _META.search(start) is not None
 
 
 def refresh_target(page: Page, max_seconds: float = QUICK_SECONDS) -> str | None:

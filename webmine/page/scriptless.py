@@ -22,6 +22,8 @@ _SURROUNDINGS = "nav, header, footer"
 
 def open_scriptless_copy(root: Node) -> bool:
     """Change the tree in place. Return True if it had such a copy."""
+    if not root.parser.tags("noscript"):
+        return False
     body = root.last_child
     while body is not None and body.tag != "body":
         body = body.prev

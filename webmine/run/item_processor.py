@@ -13,6 +13,8 @@ from webmine.run.journal import Journal
 from webmine.run.run import run_of
 from webmine.run.visit import ItemContext, current_item
 from webmine.scrapy_internals import process_item_methods
+from webmine.scrapy_internals.quick_scraper import merge_request_middlewares, pass_items_in_turn
+from webmine.scrapy_internals.quick_signals import QuickSignals
 from webmine.traversal.request_state import CrawledRecord
 
 F = TypeVar("F")
@@ -40,6 +42,13 @@ class JournalledPipelines(ItemPipelineManager):
         steps = process_item_methods(self)
         is_plain = all(ismethod(step) and step.__func__ in _NEVER_WAITING for step in steps)
         return steps if is_plain else None
+
+    async def open_spider_async(self) -> None:
+        await super().open_spider_async()
+        if self.crawler and isinstance(self.crawler.signals, QuickSignals):
+            merge_request_middlewares(self.crawler)
+            if self._plain_steps is not None:
+                pass_items_in_turn(self.crawler)
 
     async def process_item_async(self, item: Any) -> Any:
         if self._journal is None:

@@ -160,7 +160,7 @@ class Journal:
                     self._count_page(visit)
                 self._crawler.signals.send_catch_log(page_done, visit=visit)
             if visit.to_stored_page and visit.outcome in ("read", "foreign"):
-                page = self._pages_of_visits[visit] = visit.to_stored_page(visit.content)
+                page = self._pages_of_visits[visit] = visit.to_stored_page(visit)
                 self.unwritten_pages[page.key] = page
             visit.to_stored_page = visit.earlier_copy = None
             self._done.append(visit)

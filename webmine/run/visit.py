@@ -53,8 +53,10 @@ class Visit:
     writes: list[Callable[[Connection], None]] = field(default_factory=list)
     # A hash of what the spider found, which tells a changed page better than its bytes do.
     content: int | None = None
-    # Set by the re-visit middleware: makes the page's row, given `content`.
-    to_stored_page: Callable[[int | None], StoredPage] | None = None
+    # What the spider read, packed, for a later run that finds the page unchanged.
+    extraction: bytes | None = None
+    # Set by the re-visit middleware: makes the page's row when the visit is over.
+    to_stored_page: Callable[[Visit], StoredPage] | None = None
     # What the store held of the page before this request.
     earlier_copy: StoredPage | None = None
     items_in_pipelines: int = 0

@@ -28,8 +28,6 @@ from webmine.terminal import print_error, printable
 
 logger = logging.getLogger(__name__)
 
-# A crawl makes millions of short-lived objects, and few cycles.
-_GC_THRESHOLDS = (20_000, 20, 100)
 _PASSWORD = re.compile(
     # In a URL, where it may hold a bare "/".
     r'(://[^/:@\s]*:)(?:[^/\s"]+|(?!\d+/)[^\s"]+)(?=@)'
@@ -75,6 +73,8 @@ class Command(crawl.Command):
             settings["FEEDS"].set("stdout:", feed, "cmdline")
         self._is_quiet = not settings.getpriority("LOG_LEVEL") and not settings.get("LOG_FILE")
         settings.set("LOG_LEVEL", "WARNING" if self._is_quiet else "INFO", "command")
+        if settings["LOG_LEVEL"] in ("WARNING", "ERROR", "CRITICAL"):
+            settings.set("LOG_VERSIONS", [], "command")  # or Scrapy looks them up for nothing
         to_terminal = settings.getbool("LOG_ENABLED") and not settings.get("LOG_FILE")
         settings.set("WEBMINE_REPORT", to_terminal, "command")
         settings.set("WEBMINE_COMMAND", _typed_command(), "command")
@@ -86,13 +86,15 @@ class Command(crawl.Command):
             raise UsageError(f"unknown option {unknown[0]}" if unknown else "name one spider")
         process = self.crawler_process
         assert process is not None
-        names = process.spider_loader.list()
-        if args[0] not in names:
+        try:
+            spider = process.spider_loader.load(args[0])
+        except KeyError:
+            names = process.spider_loader.list()
             hint = did_you_mean(args[0], names) or f" There are: {', '.join(sorted(names))}."
             print_error(f'there is no spider "{args[0]}".{hint}')
             self.exitcode = Exit.BAD_INPUT
             return
-        crawler = process.create_crawler(args[0])
+        crawler = process.create_crawler(spider)
         if opts.offline and not has_own_spider(crawler):
             print_error(f"--offline is for a config, and not for the {args[0]} spider")
             self.exitcode = Exit.BAD_INPUT
@@ -144,7 +146,6 @@ def _crawl(process: Any, crawler: Crawler, arguments: dict[str, str]) -> BaseExc
         crawling.addErrback(lambda failure: errors.append(failure.value))
     gc.freeze()
     gc.enable()
-    gc.set_threshold(*_GC_THRESHOLDS)
     process.start()
     if isinstance(crawling, asyncio.Future) and crawling.done() and not crawling.cancelled():
         errors.append(crawling.exception())

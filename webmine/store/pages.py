@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -17,7 +18,10 @@ else:
     from backports import zstd
 
 _HISTORY_COLUMNS = [field.name for field in fields(History)]
-_BY_KEY = pages.select().where(pages.c.key == sa.bindparam("wanted"))
+_BY_KEYS = sa.select(
+    *pages.c["key", "url", "run_id", "rules", "content", "headers", "body", "extraction"],
+    *pages.c[tuple(_HISTORY_COLUMNS)],
+).where(pages.c.key.in_(sa.bindparam("wanted", expanding=True)))
 _compressor = zstd.ZstdCompressor(level=1)
 
 
@@ -35,23 +39,34 @@ class StoredPage:
     # As the server sent them, each byte a Latin-1 character. The body keeps its Content-Encoding.
     headers: dict[str, str]
     packed_body: bytes
+    extraction: bytes | None = None
 
     @property
     def body(self) -> bytes:
-        return zstd.decompress(self.packed_body)
+        return unpack(self.packed_body)
 
 
 def pack(body: bytes) -> bytes:
+    _compressor.set_pledged_input_size(len(body))  # or it clears tables for a body of any size
     return _compressor.compress(body, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
+def unpack(packed: bytes) -> bytes:
+    return zstd.decompress(packed)
+
+
 def find(connection: sa.Connection, key: int) -> StoredPage | None:
-    row = connection.execute(_BY_KEY, {"wanted": key}).first()
-    if row is None:
-        return None
-    history = History(*(getattr(row, name) for name in _HISTORY_COLUMNS))
-    headers = json.loads(row.headers)
-    return StoredPage(key, row.url, row.run_id, row.rules, row.content, history, headers, row.body)
+    return find_all(connection, [key]).get(key)
+
+
+def find_all(connection: sa.Connection, keys: Sequence[int]) -> dict[int, StoredPage]:
+    rows: Any = connection.execute(_BY_KEYS, {"wanted": keys}).all()
+    return {
+        key: StoredPage(
+            key, url, run_id, rules, content, History(*history), json.loads(headers), body, kept
+        )
+        for key, url, run_id, rules, content, headers, body, kept, *history in rows
+    }
 
 
 def save(connection: sa.Connection, dataset: str, stored: Sequence[StoredPage]) -> None:
@@ -65,6 +80,7 @@ def save(connection: sa.Connection, dataset: str, stored: Sequence[StoredPage]) 
             "content": page.content,
             "headers": json.dumps(page.headers),
             "body": page.packed_body,
+            "extraction": page.extraction,
             **{name: getattr(page.history, name) for name in _HISTORY_COLUMNS},
         }
         for page in stored

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 
 from webmine.errors import InputError, MissingExtraError
+from webmine.store.schema import adapt_to_postgresql
 
 # A client that is idle for this long inside a write transaction loses its connection.
 STALL_SECONDS = 8
@@ -92,6 +93,7 @@ def _parse_with_libpq(text: str) -> Server:
 
 
 def engine_for(server: Server) -> sa.Engine:
+    adapt_to_postgresql()
     query = {**_CONNECTION_DEFAULTS, **server.url.query}
     url = server.url.set(drivername="postgresql+psycopg", query=query)
     # The store begins its own transactions. Nothing is prepared, since a plan that was made for

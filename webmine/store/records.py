@@ -9,12 +9,13 @@ import sqlalchemy as sa
 from webmine.store.database import Store
 from webmine.store.postgresql import insert_new
 from webmine.store.schema import records, run_records
+from webmine.values.hashing import json_encoder
 
 ROWS_PER_READ = 2_000
 # An entry of a PostgreSQL index holds 2,704 bytes. Longer positions sort by their beginning.
 MAX_POSITION_BYTES = 1_800
 
-encode_record = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+encode_record = json_encoder(json.encoder.encode_basestring, ":", ",")
 
 IS_CURRENT = records.c.until_run.is_(None)
 # In the column `edited`: an edit of the rules alone made this version.

@@ -18,10 +18,15 @@ IS_LEASED = sa.text("state = 1")
 
 
 def partial_index(name: str, where: str, *columns: str, unique: bool = False) -> sa.Index:
-    condition = sa.text(where)
-    return sa.Index(
-        name, *columns, unique=unique, sqlite_where=condition, postgresql_where=condition
-    )
+    """PostgreSQL gets its condition from `adapt_to_postgresql`."""
+    return sa.Index(name, *columns, unique=unique, sqlite_where=sa.text(where))
+
+
+def adapt_to_postgresql() -> None:
+    """Naming an option of PostgreSQL imports its dialect, which SQLite can do without."""
+    for table in metadata.tables.values():
+        for index in table.indexes:
+            index.dialect_options["postgresql"]["where"] = index.dialect_options["sqlite"]["where"]
 
 
 runs = sa.Table(
@@ -108,6 +113,8 @@ pages = sa.Table(
     sa.Column("observed", sa.Double, nullable=False),
     sa.Column("headers", sa.Text, nullable=False),
     sa.Column("body", sa.LargeBinary, nullable=False),
+    # What the rules read from the body. It is a cache, which only the code that wrote it uses.
+    sa.Column("extraction", sa.LargeBinary),
 )
 
 # What a run has found so far. It enters `records` only when the run ends well.

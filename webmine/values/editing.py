@@ -1,13 +1,17 @@
 """The edits that a field makes to its text: `remove`, `replace` and `regex`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-
-import regex
+from typing import TYPE_CHECKING
 
 from webmine.errors import PageError
 from webmine.page.text import collapse
+
+if TYPE_CHECKING:
+    import regex
 
 # A pattern that backtracks without end costs one page, not the crawl.
 REGEX_SECONDS = 1.0
@@ -45,6 +49,8 @@ def compile_edits(
         edits.append(_close_gaps)
     edits += [partial(_replace, old, new) for old, new in replace if old]
     if pattern:
+        import regex
+
         edits.append(partial(_capture, regex.compile(pattern)))
     return edits
 

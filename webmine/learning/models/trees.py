@@ -17,10 +17,9 @@ from numpy.typing import NDArray
 
 from webmine.config.files import read_json
 from webmine.errors import InputError
+from webmine.learning.models import MODELS_FOLDER
 
 MODEL_VERSION = 1
-# The environment variable that names a folder of models to use in place of the shipped ones.
-MODELS_FOLDER = "WEBMINE_MODELS"
 ROWS_AT_ONCE = 512
 
 Features: TypeAlias = Mapping[str, float]

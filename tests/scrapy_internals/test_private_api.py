@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -94,7 +95,7 @@ def test_edit_log_messages(seen):
     assert "warning: the word is ***" in seen["log"]
 
 
-def test_use_quick_item_signals(seen):
+def test_use_quick_signals(seen):
     assert seen["sent quickly"] == 2
     assert seen["signals"].count(["spider", 200, "probe"]) == seen["signals"].count("awaited") == 2
 
@@ -173,6 +174,21 @@ def test_limit_idle_connections():
         pool._putConnection(host, connection)
     assert (closed, len(clock.getDelayedCalls())) == (["a"], 2)
     assert "self._pool" in inspect.getsource(HTTP11DownloadHandler.__init__)
+
+
+def test_import_http_handler():
+    code = """
+import inspect
+from scrapy.utils import deprecate
+from webmine.scrapy_internals import import_http_handler
+
+inspect.stack = None
+import_http_handler()
+from scrapy.core.downloader import contextfactory
+print(contextfactory.ScrapyClientContextFactory.__module__, deprecate.inspect is inspect)
+"""
+    done = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True)
+    assert done.stdout.split() == [b"scrapy.core.downloader.contextfactory", b"True"], done.stderr
 
 
 def test_each_function_has_a_test():

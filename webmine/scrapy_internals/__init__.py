@@ -1,24 +1,24 @@
 """Every use of Scrapy's private or undocumented API, and every patch, each with its reason.
 
-No other module may do either. tests/test_scrapy_internals.py has a test for each, which fails when
-Scrapy changes what it relies on. This module is why Scrapy is pinned to one minor version.
+No other package may do either. tests/scrapy_internals/ has a test for each, which fails when Scrapy
+changes what it relies on. This package is why Scrapy is pinned to one minor version. Its modules
+hold the patches that only save time.
 """
 
 from __future__ import annotations
 
-import asyncio
+import inspect
 import logging
+import sys
 from collections.abc import Callable, Collection, Iterator
+from importlib import import_module
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from pydispatch.dispatcher import getAllReceivers, liveReceivers
-from pydispatch.robustapply import robustApply
 from scrapy import Request, signals
 from scrapy.downloadermiddlewares import cookies
 from scrapy.resolver import dnscache
-from scrapy.signalmanager import SignalManager
-from scrapy.utils.asyncio import is_asyncio_available
-from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils import deprecate
 
 if TYPE_CHECKING:
     from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
@@ -28,12 +28,27 @@ if TYPE_CHECKING:
     from scrapy.pipelines import ItemPipelineManager
     from scrapy.settings import BaseSettings
 
-logger = logging.getLogger(__name__)
-
 _SLOW_TO_IMPORT = {
     "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
     "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
 }
+
+
+def import_http_handler() -> None:
+    """Its deprecated classes each read the source of the whole stack, to learn a module's name."""
+
+    def two_frames() -> list[list[FrameType]]:
+        return [[sys._getframe(1)], [sys._getframe(2)]]
+
+    def module_of(frame: FrameType) -> ModuleType | None:
+        return sys.modules.get(frame.f_globals["__name__"])
+
+    quick = {**vars(inspect), "stack": two_frames, "getmodule": module_of}
+    vars(deprecate)["inspect"] = SimpleNamespace(**quick)
+    try:
+        import_module("scrapy.core.downloader.handlers.http11")
+    finally:
+        vars(deprecate)["inspect"] = inspect
 
 
 def wake_engine(crawler: Crawler) -> None:
@@ -186,48 +201,3 @@ def edit_log_messages(edit: Callable[[str], str]) -> None:
         return record
 
     logging.setLogRecordFactory(make_edited_record)
-
-
-def use_quick_item_signals(crawler: Crawler) -> None:
-    """Replace the crawler's signal manager, for which there is no setting.
-
-    Scrapy wraps each receiver of `item_scraped` in an asyncio task and gathers them, which costs
-    more than extracting the item did. Connections belong to the crawler, so none is lost.
-    """
-    crawler.signals = QuickItemSignals(crawler)
-
-
-class QuickItemSignals(SignalManager):
-    """Calls an item's receivers as Scrapy does, but waits only for those that return awaitables."""
-
-    _has_asyncio: bool | None = None
-
-    async def send_catch_log_async(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
-        if self._has_asyncio is None:
-            self._has_asyncio = is_asyncio_available()
-        is_for_item = signal is signals.item_scraped or signal is signals.item_dropped
-        if not (is_for_item and self._has_asyncio) or "sender" in kwargs or "dont_log" in kwargs:
-            return await super().send_catch_log_async(signal, **kwargs)
-        results, waiting = [], []
-        for receiver in liveReceivers(getAllReceivers(self.sender, signal)):
-            try:
-                result = robustApply(receiver, signal=signal, sender=self.sender, **kwargs)
-            except Exception as error:
-                result = _logged(error, receiver)
-            if result is None or isinstance(result, Exception):
-                results.append((receiver, result))
-            else:
-                waiting.append(_awaited(receiver, result))
-        return results + await asyncio.gather(*waiting) if waiting else results
-
-
-async def _awaited(receiver: Any, result: Any) -> tuple[Any, Any]:
-    try:
-        return receiver, await ensure_awaitable(result)
-    except Exception as error:
-        return receiver, _logged(error, receiver)
-
-
-def _logged(error: Exception, receiver: Any) -> Exception:
-    logger.error("Error caught on signal handler: %s", receiver, exc_info=error)
-    return error
