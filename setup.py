@@ -30,6 +30,7 @@ setup(
     ],
     py_modules=["webmine_list"],
     package_dir={"webmine": "webmine", **{f"webmine.{folder}": folder for folder in MOUNTED}},
+    include_package_data=False,
     package_data={
         "": ["py.typed", "**/*.css", "**/*.html", "**/*.js", "**/*.json", "**/*.svg", "**/*.txt"]
     },

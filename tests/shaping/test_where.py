@@ -64,6 +64,7 @@ def test_values_that_cannot_be_compared_are_not_dropped_in_silence(cli, site):
     ("where", "message"),
     [
         ("price < 10 and name = 'a 1'", "Write: price < `10` && name == 'a 1'"),
+        ("name\u00a0== ‘a’", "typographic quotes or spaces. Write: name == 'a'"),
         ("prise < `10`", 'Did you mean "price"'),
         ('name == "Emma"', "write 'Emma'"),
         ("price == '10'", "write `10`"),

@@ -88,7 +88,7 @@ def _shared_store(args: argparse.Namespace) -> Store:
             raise
     raise InputError(
         "nodes share a run through PostgreSQL: give --store postgresql://USER@HOST/DATABASE, "
-        f"or set {STORE_VARIABLE}"
+        f"or set {STORE_VARIABLE}. A job on one node, by Scrapyd's schedule.json, needs none"
     )
 
 

@@ -39,7 +39,8 @@ def body_of(args: argparse.Namespace) -> Any:
         raise InputError(f"{place}: the body is empty. For an empty JSON object, write {{}}")
     if is_graphql(text):
         return {"query": text}
-    return parse_json(text, place) if text.startswith(("{", "[")) else text
+    is_json = text.startswith(("{", "[")) or place.lower().endswith(".json")
+    return parse_json(text, place) if is_json else text
 
 
 def rules_sending(body: Any) -> Rules | None:

@@ -54,7 +54,7 @@ def make_cookie(written: Mapping[str, Any]) -> Cookie:
         expires //= 1000
     return Cookie(
         version=0,
-        name=entry["name"],
+        name=entry["name"].strip(),
         value=str(entry.get("value", "")),
         port=None,
         port_specified=False,

@@ -34,6 +34,7 @@ _QUOTED_OR_NUMBER = re.compile(
     r"""('[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\])|(?<![\w.])(-?\d+(?:\.\d+)?)(?![\w.])"""
 )
 _QUOTED_OR_WORD = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|\b(and|or|not)\b|(?<![=!<>])=(?!=)""")
+_AS_TYPED = str.maketrans("‘’“”\u00a0\u202f\u3000", "''\"\"   ")
 _OPERATORS = {"and": "&&", "or": "||", "not": "!", "=": "=="}
 
 
@@ -164,11 +165,13 @@ def _depth(tree: Node) -> int:
 
 
 def _correction(source: str) -> str:
-    """Put right what people write who know SQL or Python, if that makes it valid."""
-    meant = _QUOTED_OR_NUMBER.sub(lambda found: found[1] or f"`{found[2]}`", source)
+    """Put right what people write who know SQL or Python, or paste, if that makes it valid."""
+    typed = source.translate(_AS_TYPED)
+    meant = _QUOTED_OR_NUMBER.sub(lambda found: found[1] or f"`{found[2]}`", typed)
     meant = _QUOTED_OR_WORD.sub(lambda found: found[1] or _OPERATORS[found[0]], meant)
     try:
         Expression(meant)
     except ConfigError:
         return ""
-    return f'"{source}" is not valid JMESPath. Write: {meant}'
+    cause = "is not valid JMESPath" if typed == source else "has typographic quotes or spaces"
+    return f'"{source}" {cause}. Write: {meant}'

@@ -142,3 +142,9 @@ def test_learn_sends_a_body_and_tries_the_paging(cli, site):
     arguments = ("-a", "config=c.json", "-a", f"url={site.url('/graphql')}")
     result = cli("crawl", "generic", *arguments, *NO_DELAY)
     assert result.column("title") == column(STOCK, "name"), result.err
+
+
+def test_a_json_file_that_is_not_json_is_not_sent_as_text(site, cli):
+    cli.write("body.json", '// exported\n{"size": 3}')
+    result = cli("suggest", site.url("/api"), "--body", "@body.json")
+    assert (result.code, "body.json: line 1" in result.err, site.hits) == (2, True, [])

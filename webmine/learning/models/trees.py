@@ -20,6 +20,8 @@ from webmine.errors import InputError
 from webmine.learning.models import MODELS_FOLDER
 
 MODEL_VERSION = 1
+# In log odds. No training gives a leaf near this.
+MAX_LEAF = 100
 ROWS_AT_ONCE = 512
 
 Features: TypeAlias = Mapping[str, float]
@@ -98,9 +100,24 @@ def _load(name: str, folder: str | None) -> BoostedTrees:
         raise InputError(f"{path}: it is not a model that `webmine train` wrote")
     if document.get("version") != MODEL_VERSION:
         raise InputError(f"{path}: this webmine reads models of version {MODEL_VERSION} only")
-    try:
-        trees = BoostedTrees(document)
-        trees.log_odds([{}])
-    except (KeyError, IndexError, TypeError, ValueError):
-        raise InputError(f"{path}: the model is damaged. Run `webmine train` again") from None
-    return trees
+    if not _is_sound(document.get("features"), document.get("trees")):
+        raise InputError(f"{path}: the model is damaged. Run `webmine train` again")
+    return BoostedTrees(document)
+
+
+def _is_sound(features: Any, trees: Any) -> bool:
+    """A feature's number that is too high would read another row's value, and raise no error."""
+    if not (isinstance(features, list) and isinstance(trees, list) and features and trees):
+        return False
+    if not all(isinstance(name, str) for name in features) or len({*features}) < len(features):
+        return False
+    nodes = list(trees)
+    for node in nodes:
+        if type(node) in (int, float) and abs(node) <= MAX_LEAF:
+            continue
+        if not (isinstance(node, list) and len(node) == 4 and type(node[0]) is int):
+            return False
+        if not (0 <= node[0] < len(features) and type(node[1]) in (int, float)):
+            return False
+        nodes += node[2:]
+    return True
