@@ -6,6 +6,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
+from pydantic_core import to_json
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
@@ -19,7 +20,7 @@ from webmine.run.visit import Visit, current_item
 from webmine.store import records
 from webmine.store.history import Change, current_version
 from webmine.store.tokens import RecordsWithTokens
-from webmine.traversal.request_state import RecordOrigin
+from webmine.traversal.request_state import CrawledRecord, RecordOrigin
 
 from .drops import CountedDrop
 from .hashes import Hasher
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
 
 _NO_ORIGIN = RecordOrigin()
+_PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 
 
 class StorePipeline(CrawlerComponent):
@@ -59,9 +61,7 @@ class StorePipeline(CrawlerComponent):
             return item
         origin, visit = context.origin or _NO_ORIGIN, context.visit
         identity, key = context.hashes or self._hasher.hashes(item, context.origin, visit.url)
-        data = records.encode_record(item if isinstance(item, dict) else ItemAdapter(item).asdict())
-        if not data.isascii():
-            data = data.encode(errors="backslashreplace").decode()  # a lone surrogate, as JSON
+        data = _as_json(item)
         written = not self._only or self._is_news(identity, key, origin.incomplete, data)
         if self._only and written and visit.suspicion:
             written = not self._run.look_up(lambda db: self._is_held(db, visit, key, data))
@@ -98,3 +98,13 @@ class StorePipeline(CrawlerComponent):
             own_pages = config_spider_of(self._run.crawler).crawl_shape.own_pages
             self._suspects = SuspectVersions(connection, self._run.stored.dataset, own_pages)
         return self._suspects.is_held(connection, visit.suspicion, visit.url, key, data)
+
+
+def _as_json(item: Any) -> str:
+    if type(item) is CrawledRecord and _PLAIN_TYPES.issuperset(map(type, item.values())):
+        try:
+            return to_json(item.copy()).decode()  # of a plain dict, four times as quick
+        except ValueError:  # a lone surrogate
+            pass
+    data = records.encode_record(item if isinstance(item, dict) else ItemAdapter(item).asdict())
+    return data if data.isascii() else data.encode(errors="backslashreplace").decode()

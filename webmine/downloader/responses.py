@@ -10,7 +10,7 @@ from webmine.page.refresh import may_refresh
 def page_of(response: Response) -> Page:
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
-        for name, values in response.headers.items()
+        for name, values in dict.items(response.headers)
     }
     encoding = charset_of(headers.get("content-type"))
     return Page(response.url.partition("#")[0], response.body, encoding, headers=headers)

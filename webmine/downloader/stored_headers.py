@@ -26,7 +26,7 @@ def to_store(headers: Headers) -> dict[str, str]:
     """Return the headers as text, with each byte a Latin-1 character."""
     texts = {
         name.decode("latin-1"): b", ".join(values).decode("latin-1")
-        for name, values in headers.items()
+        for name, values in dict.items(headers)
     }
     of_connection = {name.strip().title() for name in texts.get("Connection", "").split(",")}
     left_out = _NOT_STORED | of_connection

@@ -50,7 +50,8 @@ class JsonLinesExporter(_JsonWriter):
     def export_item(self, item: Any) -> None:
         if self._can_use_fast_encoder and isinstance(item, dict):
             try:
-                line = to_json(item, inf_nan_mode="null", fallback=json_value)
+                # A subclass of dict takes twice as long as its copy.
+                line = to_json({**item}, inf_nan_mode="null", fallback=json_value)
             except ValueError:  # such as a lone surrogate, which `write_json` replaces
                 pass
             else:

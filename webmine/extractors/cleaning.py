@@ -40,9 +40,14 @@ class FieldCleaner:
         is_untyped = "type" not in declared.model_fields_set
         self._keeps_numbers = not self._edits and (is_untyped or self._type in ("number", "price"))
         self._nested = RecordCleaner(declared.data) if declared.data else None
+        self._is_plain_text = self._type == "text" and not (
+            self._constant or self._many or self._edits
+        )
 
     def clean(self, raw: Any, cleaning: Cleaning) -> Any:
         """Return the clean value; for a missing one the default, else None or an empty list."""
+        if self._is_plain_text and type(raw) is str:
+            return raw.strip() or self._default
         if self._constant:
             (raw,) = self._constant
         if self._many:

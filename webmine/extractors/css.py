@@ -64,18 +64,18 @@ class CssExtractor:
         for reader in self._readers:
             if reader.any_headings:
                 reader.any_headings.index(page, nodes)
+        matches: dict[Css, list[list[Node]]] = {}
+        columns = {reader.name: reader.read_each(page, nodes, matches) for reader in self._readers}
+        if self._gives_link:
+            columns[OWN_LINK] = [read_attribute(page, node, "href") for node in nodes]
+        records = (
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        )
         if self._outer:
-            found = [(node, self._record(page, node)) for node in nodes]
+            found = list(zip(nodes, records, strict=True))
             yield from with_empty_groups(page, found, self._outer, self._reads_hidden)
         else:
-            for node in nodes:
-                yield self._record(page, node)
-
-    def _record(self, page: Page, node: Node) -> dict[str, Any]:
-        record = {reader.name: reader.read(page, node) for reader in self._readers}
-        if self._gives_link:
-            record[OWN_LINK] = read_attribute(page, node, "href")
-        return record
+            yield from records
 
 
 def asks_for_concealed(*selectors: str | None) -> bool:
@@ -172,13 +172,34 @@ class FieldReader:
         has_search = self._many or self._labels or self._xpath or self._headings
         is_elsewhere = field.within or field.from_link or field.extractor
         self._is_simple = not (has_search or is_elsewhere) and len(self._finds) < 2
+        is_other = self._children or self._attribute or self._without
+        self._is_text = not is_other and self._type not in ("html", "url")
 
     def read(self, page: Page, record: Node) -> Any:
         if not self._is_simple:
             return self._read_alternatives(page, record)
         if not self._finds:
             return self._value(page, record)
-        nodes = self._finds[0].all(record)
+        return self._best_value(page, record, self._finds[0].all(record))
+
+    def read_each(
+        self, page: Page, records: list[Node], matches: dict[Css, list[list[Node]]]
+    ) -> list[Any]:
+        """As `read`, for all of a page's records. Fields with one selector share its `matches`."""
+        if not (self._is_simple and self._finds):
+            return [self.read(page, record) for record in records]
+        css = self._finds[0]
+        if css not in matches:
+            matches[css] = css.all_in_each(records)
+        is_text, how = self._is_text, self._how
+        return [
+            visible_text(nodes[0], (), how)
+            if is_text and len(nodes) == 1
+            else self._best_value(page, record, nodes)
+            for record, nodes in zip(records, matches[css], strict=True)
+        ]
+
+    def _best_value(self, page: Page, record: Node, nodes: list[Node]) -> Any:
         if len(nodes) < 2:  # nothing else matches, so it does not matter whether this is seen
             return self._value(page, nodes[0]) if nodes else None
         return self._first(page, self._ranked(record, nodes))[1]

@@ -115,6 +115,7 @@ class StepRules:
         self.pages_automatically = self._pager is not None and self._pager.is_auto
         self._declared = with_other_fields(getattr(self.extractor, "fields", ()), step)
         self.fields: Sequence[Field] = [field for _, field in flattened(self._declared)]
+        self._unread_values = self._defaults_and_constants()
         self._cleaner = RecordCleaner(self._declared)
         self._explodes = any(field.explode for field in self._declared)
         self._made = [TemplateField(field) for field in self.fields if field.template]
@@ -147,6 +148,7 @@ class StepRules:
             return self
         plain = copy.copy(self)
         plain.fields, plain._explodes, plain._made = self._declared, False, []
+        plain._unread_values = plain._defaults_and_constants()
         return plain
 
     def read(
@@ -194,19 +196,21 @@ class StepRules:
 
     def matched(self, extraction: Extraction) -> bool:
         """Tell whether the page gave any link, or any value but defaults and constants."""
-        defaults = {field.field: field.default for field in self.fields}
-        is_read = any(field.reads_record for field in self.fields)
-        constants = {
-            field.field
-            for field in self.fields
-            if not field.reads_record and (is_read or not field.from_page)
-        }
+        defaults, constants = self._unread_values
         return any(extraction.links) or any(
             value not in (None, [], defaults.get(name))
             for record in extraction.records
             for name, value in record.items()
             if name not in constants
         )
+
+    def _defaults_and_constants(self) -> tuple[dict[str, Any], set[str]]:
+        is_read = any(field.reads_record for field in self.fields)
+        return {field.field: field.default for field in self.fields}, {
+            field.field
+            for field in self.fields
+            if not field.reads_record and (is_read or not field.from_page)
+        }
 
     def _rows(self, record: Record, outside: Record, cleaning: Cleaning) -> Iterator[Record]:
         for found in exploded(record, self._declared) if self._explodes else (record,):

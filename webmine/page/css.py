@@ -1,9 +1,10 @@
 """Run CSS selectors on a page's tree, with the meaning that they have in a browser."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 from selectolax.lexbor import SelectolaxError
 
@@ -19,6 +20,8 @@ from webmine.page.css_syntax import (
 from webmine.page.text import visible_text
 from webmine.page.tree import Node, ancestors, child_elements, following_elements, parse
 from webmine.page.visibility import is_hidden
+
+MIN_SCOPES_FOR_ONE_QUERY = 8
 
 _EMPTY_PAGE = parse("")
 
@@ -57,6 +60,27 @@ class Css:
             return self._marked_query(scope, first_only=False, with_scope=False)
         found = scope.css(self._plain)
         return found[1:] if found and found[0].mem_id == scope.mem_id else found
+
+    def all_in_each(self, scopes: Sequence[Node]) -> list[list[Node]]:
+        """Return `all` of each scope. They must be in document order.
+
+        The engine parses a selector for each query, so one query serves all the scopes.
+        """
+        if not self._plain or len(scopes) < MIN_SCOPES_FOR_ONE_QUERY:
+            return list(map(self.all, scopes))
+        around_last = {node.mem_id for node in ancestors(scopes[-1])}
+        outer = next((node for node in ancestors(scopes[0]) if node.mem_id in around_last), None)
+        if outer is None:
+            return list(map(self.all, scopes))
+        found: dict[int, list[Node]] = {scope.mem_id: [] for scope in scopes}
+        outer_id = outer.mem_id
+        for match in self.all(outer):
+            parent: Any = match.parent
+            while (parent_id := parent.mem_id) != outer_id:
+                if parent_id in found:
+                    found[parent_id].append(match)
+                parent = parent.parent
+        return list(found.values())
 
     def first(self, scope: Node) -> Node | None:
         """Return the first of `all(scope)`."""

@@ -69,6 +69,8 @@ AS_PRICE = Reading(TextPurpose.PRICE, needs_digits=True)
 
 def collapse(text: str) -> str:
     """Make each run of white space one space, and drop characters that have no width."""
+    if text.isprintable() and "  " not in text:  # no other space is printable
+        return text.strip()
     if not text.isascii():
         text = _ZERO_WIDTH.sub("", text)
     return " ".join(text.split())

@@ -24,16 +24,19 @@ class FillRates:
         # By field, and then by site.
         self._empty: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._examples: dict[tuple[str, str], str] = {}
+        self._url = self._site = ""  # of the last record
 
     def add(self, item: Any) -> None:
         if not isinstance(item, dict):
             return
         url = str(item.get("_url") or "")
-        site = _site_at(url[: url.find("/", 8) + 1] or url)
-        if site not in self._records and len(self._records) >= MAX_SITES:
-            site = _OTHER_SITES
+        if url != self._url:
+            self._url, self._site = url, _site_at(url[: url.find("/", 8) + 1] or url)
+            if self._site not in self._records and len(self._records) >= MAX_SITES:
+                self._site = _OTHER_SITES
+        site = self._site
         self._records[site] += 1
-        for name in self._names:
+        for name in () if all(item.values()) else self._names:
             if item.get(name, "") in (None, []):
                 self._empty[name][site] += 1
                 self._examples.setdefault((name, site), url)

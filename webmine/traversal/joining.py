@@ -117,7 +117,7 @@ class Join:
         self, step: StepRules, state: RequestState, url: str, extraction: Extraction
     ) -> Iterator[Found]:
         page_position = state.position + (ordinal(state.number) if step.step.paginate else "")
-        required = self._required[step.id]
+        required, has_where = self._required[step.id], self._rules.where is not None
         earlier: Counter[str] = Counter()
         for row, (record, links) in enumerate(
             zip(extraction.records, extraction.links, strict=True)
@@ -134,7 +134,7 @@ class Join:
                 links = list(self._fill_url_templates(links, fields, url, extraction.codec))
             origin = RecordOrigin(position, copies, state.source, required, listing=state.listing)
             values = {**self._blank, **fields, "_url": url}
-            if left_out := self._left_out(values, origin, step if links else None):
+            if has_where and (left_out := self._left_out(values, origin, step if links else None)):
                 yield left_out
                 continue
             for index, (step_id, link) in enumerate(links):

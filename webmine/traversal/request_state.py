@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from webmine.values.columns import Column, Record
@@ -13,6 +14,7 @@ _STORED_KEYS = {"empty_pages": "barren"}
 _FIELD_NAMES = {key: name for name, key in _STORED_KEYS.items()}
 
 
+@lru_cache(maxsize=1_024)
 def ordinal(number: int) -> str:
     """Spell a number so that a string of such spellings sorts as the numbers do."""
     digits = f"{max(number, 0):x}"
