@@ -58,6 +58,17 @@ def write_site(root, lists, price_rise=0, card="product"):
         (root / f"{page}.xml").write_text(feed, "utf-8")
 
 
+def write_script_page(root, count):
+    """Write all products into the data of one Next.js page."""
+    items = [
+        {"id": n, "name": f"{WORDS[n % len(WORDS)]} {n}", "price": n % 90 + 0.5}
+        for n in range(count)
+    ]
+    data = json.dumps({"props": {"pageProps": {"products": items}}})
+    script = f'<script id="__NEXT_DATA__" type="application/json">{data}</script>'
+    (root / "all.html").write_text(f"<title>All</title><div id=__next></div>{script}", "utf-8")
+
+
 def config_for(address):
     fields = [
         {"field": "title", "find": "h3 a"},
@@ -80,6 +91,23 @@ def jobs(root, lists, address):
     yield "changes", ["changes", "shop"], products
     for kind in ("csv", "xlsx", "parquet"):
         yield f"export to {kind}", ["export", "shop", "-O", f"shop.{kind}"], None
+    yield "export --history to SQLite", ["export", "shop", "--history", "-O", "all.sqlite"], None
+    config = config_for(address) | {"name": "shop"}
+    alerts = [{"when": "rises", "field": "price"}]
+    (root.parent / "alerts.json").write_text(json.dumps(config | {"alerts": alerts}))
+    yield "alerts preview", ["alerts", "preview", "alerts.json"], None
+    config["scraping"][0]["next"]["data"].append({"field": "tag", "template": "{code} {price}"})
+    (root.parent / "edited.json").write_text(json.dumps(config | {"where": "price > `1`"}))
+    yield (
+        "--offline, edited",
+        ["crawl", "generic", "-a", "config=edited.json", "--offline"],
+        products,
+    )
+    site = ["auto", f"{address}/1.html", "--site", "--config", "site.json", *NO_DELAY]
+    yield "auto --site", site, products
+    write_script_page(root, products)
+    script = ["auto", f"{address}/all.html", "--config", "script.json", *NO_DELAY]
+    yield "auto, one page's JSON", script, products
     auto = ["auto", f"{address}/1.html", "--details", "--config", "auto.json", *NO_DELAY]
     yield "auto --details", auto, products
     sample = [root / "p" / f"{number}.html" for number in range(lists // 2)]

@@ -24,6 +24,7 @@ _TAG = re.compile(
 )
 # The first letters are a set, which the engine tests more quickly than six words.
 _EMPTY_RAW_TEXT = re.compile(r"<[stin](?:cript|extarea|frame|itle|tyle|oscript)\b[^<>]*/>")
+_LEAF = re.compile(r"<([a-z][a-z\d]*+)(?: [^<>]*+)?>[^<]*+</\1>")
 _RAW_TEXT_TAG = re.compile(r"<(/?)(script|textarea|iframe|title|style|noscript)\b[^<>]*>", re.I)
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param"}
@@ -35,7 +36,7 @@ _CONTAINERS = ("dl", "ol", "table", "ul")
 
 def parse(text: str) -> Node:
     """Return the `<html>` element, as a browser with scripts enabled would build it."""
-    if text.count("<") > MAX_DEPTH:
+    if _may_be_too_deep(text):
         _refuse_deep_nesting(text)
     text = _close_empty_raw_text(text)
     root = LexborHTMLParser(text, scripting=True, options=LexborDocumentOptions.WO_EVENTS).root
@@ -90,6 +91,13 @@ def _close_empty_raw_text(text: str) -> str:
         pieces += [text[done : tag.end() - 2], f"></{tag[2]}>"]
         done = tag.end()
     return "".join([*pieces, text[done:]])
+
+
+def _may_be_too_deep(text: str) -> bool:
+    """Count the start tags that may enclose others, in three ever closer and slower ways."""
+    if (count := text.count("<")) <= MAX_DEPTH or (count := count - text.count("</")) <= MAX_DEPTH:
+        return False
+    return count - len(_LEAF.findall(text)) >= MAX_DEPTH
 
 
 def _refuse_deep_nesting(text: str) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import regex
-
 from webmine.errors import InputError, PageError
 from webmine.page.page import Page
 from webmine.page.urls import is_web_url, site_of
@@ -16,6 +14,8 @@ class LinkFollower:
     """Takes the links that match the pattern and stay on the page's own site."""
 
     def __init__(self, pattern: str) -> None:
+        import regex
+
         try:
             self._pattern = regex.compile(pattern)
         except regex.error as error:

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import regex
-
 from webmine.config.bodies import filled
 from webmine.errors import PageError
 from webmine.extractors.step_rules import StepRules
@@ -74,6 +72,8 @@ def _listed(sitemap: Sitemap, page: Page, state: RequestState, asked: str) -> It
 
 def _is_wanted(sitemap: Sitemap, entry: SitemapEntry) -> bool:
     def has(pattern: str) -> bool:
+        import regex
+
         try:
             return regex.search(pattern, entry.url, timeout=REGEX_SECONDS) is not None
         except TimeoutError:
