@@ -1,5 +1,6 @@
 """A removal needs evidence."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -159,3 +160,30 @@ def test_a_held_loss_does_not_hold_up_a_product_that_went_behind_a_broken_list(c
     gone = delete(shop, *range(2, 24, 2), 3)
     assert shop.crawl(Faults({"/category-1/1": "404"})).news == []
     assert sorted(shop.crawl().news) == gone
+
+
+def test_a_page_that_is_cut_off_before_its_first_value_gives_no_record(crawled_shop):
+    shop, page = crawled_shop("rows"), "/list/6"
+    body = shop.layout.page("", page, shop.catalogue.products).body
+    cut = re.search(r"<(?:li|article|div) class=[^>]*>", body).end()
+    spoilt = shop.crawl(Faults({page: "cut off"}, share_sent=(cut + 0.5) / len(body)))
+    assert '"sku":null' in spoilt.out
+    assert (spoilt.news, values(spoilt)) == ([], values(shop.first))
+
+
+def test_no_value_changes_when_every_linked_page_is_cut_off(crawled_shop):
+    shop = crawled_shop("details")
+    pages = [f"/item/{product.sku}" for product in shop.catalogue.products]
+    body = shop.layout.page("", pages[0], shop.catalogue.products).body
+    cut = body.rindex(f">{shop.catalogue.products[0].stock}<") + len(">10")
+    spoilt = shop.crawl(Faults(dict.fromkeys(pages, "cut off"), share_sent=(cut + 0.5) / len(body)))
+    assert '"stock":10,' in spoilt.out
+    assert (spoilt.news, values(spoilt)) == ([], values(shop.first))
+
+
+def test_two_runs_that_overlap_do_not_confirm_each_other(crawled_shop):
+    shop = crawled_shop("rows")
+    gone = delete(shop, *range(2, 30, 2))
+    both = [shop.start(held_from=2), shop.start(held_from=2)]
+    assert [shop.finish(crawl).news for crawl in both] == [[], []]
+    assert shop.crawl().news == gone

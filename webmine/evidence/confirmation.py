@@ -1,5 +1,6 @@
 """How long a doubt must last before the history takes the change."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -33,13 +34,15 @@ class Findings:
     now: float
     # False if the run was not complete: it keeps values, but settles nothing.
     is_complete: bool
+    # When the run began.
+    began: float = math.inf
     plan: HistoryPlan = field(default_factory=HistoryPlan)
     # Any of these makes the run partial.
     warnings: list[str] = field(default_factory=list)
 
     def hold(self, record_id: int, kind: str, replacements: Sequence[FoundRecord] = ()) -> bool:
         """Keep a record as it is, and return True, unless this run confirms the doubt."""
-        doubt = next_doubt(self.earlier.get(record_id), kind, self.now)
+        doubt = next_doubt(self.earlier.get(record_id), kind, self.now, self.began)
         if self.is_complete and is_confirmed(doubt, self.now):
             self.remove(record_id)
             return False
@@ -53,10 +56,13 @@ class Findings:
             self.plan.removed.append(record_id)
 
 
-def next_doubt(earlier: Doubt | None, kind: str, now: float) -> Doubt:
+def next_doubt(earlier: Doubt | None, kind: str, now: float, began: float = math.inf) -> Doubt:
     if earlier is None or _SUSPECTED.get(earlier.kind) != _SUSPECTED.get(kind):
         earlier = Doubt(kind, 0, now)
-    return Doubt(kind, earlier.weight + WEIGHTS.get(kind, 0), earlier.since)
+    weight = WEIGHTS.get(kind, 0)
+    # Two runs that overlap may both have missed a row for one and the same shift of the pages.
+    weight = max(earlier.weight, weight) if earlier.since > began else earlier.weight + weight
+    return Doubt(kind, weight, earlier.since)
 
 
 def is_confirmed(doubt: Doubt, now: float) -> bool:

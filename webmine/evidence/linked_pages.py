@@ -36,8 +36,8 @@ def is_loss(suspicion: str, stored: Mapping[str, Any], found: Mapping[str, Any])
     return any(stored.get(name) not in (None, []) for name in emptied)
 
 
-def cut_pages(items: Iterable[Observation]) -> list[Observation]:
-    """Return the pages that lack their end, if most pages have one.
+def cut_pages(items: Iterable[Observation], used_to_close: bool) -> list[Observation]:
+    """Return the pages that lack their end, if most pages have one or all used to.
 
     The crawl itself suspects only those that come after a whole one.
     """
@@ -47,7 +47,7 @@ def cut_pages(items: Iterable[Observation]) -> list[Observation]:
             whole += 1
         elif page.detail == kinds.UNCLOSED and page.size == 1:
             unclosed.append(page._replace(kind=kinds.CUT_OFF, detail="it is cut off"))
-    return unclosed if whole > len(unclosed) else []
+    return unclosed if used_to_close or whole > len(unclosed) else []
 
 
 def found_by_page(

@@ -58,6 +58,16 @@ class ListReading:
         ]
 
     @property
+    def rows_without_values(self) -> list[str]:
+        """What positions begin with on the pages that break off before their first value."""
+        read = {max(page.number, 0) for page in self.pages}
+        return [
+            page.position + ordinal(page.number)
+            for page in self.seen[kinds.PAGE]
+            if self.start and page.detail == UNCLOSED and max(page.number, 0) not in read
+        ]
+
+    @property
     def obstacle(self) -> Observation | None:
         """What kept the crawl from the list or from its rest, which may be so on every run."""
         return next(iter(self.seen[kinds.UNREAD] + self.seen[kinds.BLOCKED]), None)

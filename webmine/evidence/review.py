@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +43,8 @@ LIST_FAULTS, DEAD_LINKS, UNCLOSED_RUNS = "list_faults", "dead_links", "unclosed_
 _DEAD_LINKS_KEPT = 5_000
 # After so many, the site is taken to write its pages that way.
 _UNCLOSED_RUNS_FOR_A_HABIT = 2
+# As `UNCLOSED_RUNS`, for the linked pages that are no lists.
+UNCLOSED_ITEM_RUNS = "unclosed_item_runs"
 
 _DOUBTS_OF_THE_END = (confirmation.SHORT_LIST, confirmation.BROKEN_LIST)
 
@@ -88,13 +90,14 @@ class Reviewer:
         self._differences = Differences(connection, run.id, run.dataset, run.scope)
         is_complete = is_complete and not self._differences.is_overtaken
         earlier = doubts.of_dataset(connection, run.dataset)
-        self._findings = Findings(earlier, time.time(), is_complete)
+        self._findings = Findings(earlier, time.time(), is_complete, run.started_at)
         self._is_edited = is_edited(shape.rules, runs.before(connection, run, RUNS_LOOKED_AT))
         before = runs.last_in_history(connection, run.dataset, run.scope)
         details = before.details if before else {}
         self._usual_faults = set(details.get(LIST_FAULTS, ()))
         self._dead_links = set(details.get(DEAD_LINKS, ()))
         self._unclosed_runs = details.get(UNCLOSED_RUNS, _UNCLOSED_RUNS_FOR_A_HABIT)
+        self._unclosed_item_runs = details.get(UNCLOSED_ITEM_RUNS, _UNCLOSED_RUNS_FOR_A_HABIT)
 
     def review(self) -> Review:
         differences, findings = self._differences, self._findings
@@ -178,7 +181,10 @@ class Reviewer:
         if not findings.is_complete or any(d.kind == confirmation.BROKEN_LIST for d in held):
             dead &= self._dead_links
         is_unclosed = any(page.detail == kinds.UNCLOSED for each in lists for page in each.pages)
+        endings = kinds.endings_of_items(self._connection, self._run.id)
+        item_runs = self._unclosed_item_runs + 1 if kinds.UNCLOSED in endings else 0
         return {
+            UNCLOSED_ITEM_RUNS: item_runs if endings else self._unclosed_item_runs,
             LIST_FAULTS: [reading.fault_signature for reading in lists if reading.faults],
             DEAD_LINKS: sorted(dead)[:_DEAD_LINKS_KEPT],
             UNCLOSED_RUNS: self._unclosed_runs + 1 if is_unclosed else 0,
@@ -188,7 +194,8 @@ class Reviewer:
         return list(kinds.of_run(self._connection, self._run.id, *wanted))
 
     def _suspects(self) -> list[Observation]:
-        cut = cut_pages(kinds.of_run(self._connection, self._run.id, kinds.ITEM))
+        used_to_close = self._unclosed_item_runs < _UNCLOSED_RUNS_FOR_A_HABIT
+        cut = cut_pages(kinds.of_run(self._connection, self._run.id, kinds.ITEM), used_to_close)
         pages = self._observed(*kinds.SUSPECT_KINDS)
         noted = {page.position for page in pages}
         return pages + [page for page in cut if page.position not in noted]
@@ -203,7 +210,7 @@ class Reviewer:
         )
         return lists_of(observed, self._unclosed_runs < _UNCLOSED_RUNS_FOR_A_HABIT)
 
-    def _withhold_cut_rows(self, lists: Iterable[ListReading], has_missing: bool) -> None:
+    def _withhold_cut_rows(self, lists: Collection[ListReading], has_missing: bool) -> None:
         """A page that always ends so, and has cost no record, is whole."""
         rows = tuple(
             position
@@ -211,6 +218,7 @@ class Reviewer:
             for position in reading.cut_rows
             if has_missing or reading.fault_signature not in self._usual_faults
         )
+        rows += tuple(start for reading in lists for start in reading.rows_without_values)
         for found in self._differences.new_versions() if rows else ():
             if found.position.startswith(rows):
                 self._findings.plan.withheld.add(found.identity)

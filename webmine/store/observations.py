@@ -81,6 +81,11 @@ def of_fragile_lists(connection: sa.Connection, run_id: int, *kinds: str) -> Ite
     return _read(connection, _is_among(run_id, kinds) & is_fragile)
 
 
+def endings_of_items(connection: sa.Connection, run_id: int) -> set[str]:
+    endings = sa.select(observations.c.detail).where(_is_among(run_id, (ITEM,))).distinct()
+    return set(connection.scalars(endings))
+
+
 def _is_among(run_id: int, kinds: Sequence[str]) -> sa.ColumnElement[bool]:
     return sa.and_(observations.c.run_id == run_id, observations.c.kind.in_(kinds))
 
