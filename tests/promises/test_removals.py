@@ -187,3 +187,11 @@ def test_two_runs_that_overlap_do_not_confirm_each_other(crawled_shop):
     both = [shop.start(held_from=2), shop.start(held_from=2)]
     assert [shop.finish(crawl).news for crawl in both] == [[], []]
     assert shop.crawl().news == gone
+
+
+def test_a_record_whose_page_died_first_goes_with_the_loss_that_is_confirmed(crawled_shop):
+    shop = crawled_shop("details")
+    gone = delete(shop, *range(2, 30, 2))
+    assert shop.crawl(Faults({"/item/P0003": "404"})).news == []
+    gone += delete(shop, 3)
+    assert shop.crawl().news == sorted(gone)

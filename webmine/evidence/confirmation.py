@@ -43,13 +43,17 @@ class Findings:
     def hold(self, record_id: int, kind: str, replacements: Sequence[FoundRecord] = ()) -> bool:
         """Keep a record as it is, and return True, unless this run confirms the doubt."""
         doubt = next_doubt(self.earlier.get(record_id), kind, self.now, self.began)
-        if self.is_complete and is_confirmed(doubt, self.now):
+        if self.confirms(record_id, kind):
             self.remove(record_id)
             return False
         self.plan.withheld.update(found.identity for found in replacements)
         if self.is_complete:
             self.plan.doubts[record_id] = doubt._replace(replacements=replacements)
         return True
+
+    def confirms(self, record_id: int, kind: str) -> bool:
+        doubt = next_doubt(self.earlier.get(record_id), kind, self.now, self.began)
+        return self.is_complete and is_confirmed(doubt, self.now)
 
     def remove(self, record_id: int) -> None:
         if self.is_complete:

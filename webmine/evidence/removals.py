@@ -122,7 +122,11 @@ class RemovalJudge:
         """A loss that earlier runs have seen must not hold up a record that has just gone."""
         # A record that only a visible fault has hidden was not yet seen to be lost.
         earlier = {record_id for record_id, doubt in self.findings.earlier.items() if doubt.weight}
-        new = [r for change in changes for r in change.missing if r.stored.id not in earlier]
+        missing = [record for change in changes for record in change.missing]
+        # When this run confirms the rest of the loss, the few that would stay go with it.
+        new = [r for r in missing if not self.findings.confirms(r.stored.id, doubt_kinds.MANY_GONE)]
+        if len(new) >= SHRUNK_RECORDS:
+            new = [record for record in missing if record.stored.id not in earlier]
         if len(new) >= SHRUNK_RECORDS:
             return
         gone = {record.stored.id for record in new if record.answer == kinds.GONE}
