@@ -67,8 +67,11 @@ class KeptExtractions:
             visit.extraction = kept
             return reading
         page.headers = headers = _WatchedHeaders(page.headers)
-        with noting_deadlines() as deadlines:
-            reading = self._read_afresh(step, page, state)
+        try:
+            with noting_deadlines() as deadlines:
+                reading = self._read_afresh(step, page, state)
+        finally:
+            page.headers = headers.all
         if not any(more.submission for more in reading.extraction.more_pages):
             with suppress(ValueError):  # such as a lone surrogate
                 visit.extraction = _packed(key, reading, headers.read, deadlines)
@@ -93,18 +96,18 @@ class KeptExtractions:
 
 class _WatchedHeaders(Mapping[str, str]):
     def __init__(self, headers: Mapping[str, str]) -> None:
-        self._headers = headers
+        self.all = headers
         self.read: dict[str, str | None] = {}
 
     def __getitem__(self, name: str) -> str:
-        self.read[name] = self._headers.get(name)
-        return self._headers[name]
+        self.read[name] = self.all.get(name)
+        return self.all[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._headers)
+        return iter(self.all)
 
     def __len__(self) -> int:
-        return len(self._headers)
+        return len(self.all)
 
 
 def _packed(
@@ -141,5 +144,7 @@ def _installation_hash() -> int:
     for folder in filter(None, (str(source), os.environ.get(MODELS_FOLDER))):
         for parent, folders, names in os.walk(folder):
             folders[:] = sorted(set(folders) - {"__pycache__"})
-            times += [os.stat(f"{parent}/{name}").st_mtime for name in sorted(names)]  # noqa: PTH116
+            for name in sorted(names):
+                with suppress(OSError):  # such as an editor's lock file
+                    times.append(os.stat(f"{parent}/{name}").st_mtime)  # noqa: PTH116
     return stable_hash([webmine.__version__, times])

@@ -21,6 +21,7 @@ class Counter:
 
     @staticmethod
     def note(page):
+        assert type(page.headers) is dict
         if "decoded" in vars(page):
             print("parsed", page.url, file=sys.stderr)
 

@@ -228,3 +228,13 @@ def test_the_server_outlasts_a_restart_of_postgresql(cli, site, postgresql, post
         assert app.ended(run)["status"] == "done"
         assert len(app.records("shop")) == 24
     assert len(site.targets()) == 25
+
+
+def test_a_restart_after_the_last_statement_of_a_reading_is_no_error(postgresql, postgresql_url):
+    with Store(postgresql_url) as store:
+        with store.reading() as db:
+            assert not frontier.has_open_requests(db, 1)
+            postgresql.stop()
+            postgresql.start()
+        with store.reading() as db:
+            assert not frontier.has_open_requests(db, 1)

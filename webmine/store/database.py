@@ -51,6 +51,15 @@ class _Reader(sa.Connection):
     def scalar(self, *args: Any, **options: Any) -> Any:
         return self.execute(*args, **options).scalar()
 
+    def close(self) -> None:
+        """All has been read, so a server that is lost before the rollback has cost nothing."""
+        try:
+            super().close()
+        except sa.exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            super().close()
+
 
 class Store:
     """A database with the current schema. Every database error leaves it as a `StoreError`.
