@@ -27,6 +27,8 @@ class ValidatePipeline(CrawlerComponent):
         required = context.origin.required if context and context.origin else None
         if required is None:
             required = [f.column for f in self._declarations.fields_of(item) if f.required]
+        if not required:
+            return item
         values = item if isinstance(item, dict) else ItemAdapter(item)
         if name := missing_required(values, required):
             self._stats.inc_value(f"webmine/dropped/required/{name}")

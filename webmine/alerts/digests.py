@@ -91,7 +91,9 @@ def breakage_of(run: runs.StoredRun) -> str | None:
 
 def is_broken_after(run: runs.StoredRun) -> bool | None:
     """Return None for a run that shows neither that its config is broken nor that it works."""
-    return False if run.in_history else breakage_of(run) is not None or None
+    if run.in_history:
+        return False
+    return None if breakage_of(run) is None else True
 
 
 def health_destinations(alerts: Iterable[Alert]) -> list[str]:
